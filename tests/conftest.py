@@ -1,0 +1,19 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+# The same cases on every run, and no failure because a machine is slow or a kernel is compiling.
+settings.register_profile(
+    "repeatable", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("repeatable")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "corpora: needs the public corpora, in the folder SECTION_MARKOV_DATA")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("corpora") and not os.environ.get("SECTION_MARKOV_DATA"):
+        pytest.skip("needs the corpora: set SECTION_MARKOV_DATA to the folder that holds them")
