@@ -1,0 +1,74 @@
+PYTHON ?= python3
+BIN := .venv/bin
+KATEX := .venv/katex
+# Quarto and actionlint are taken from PATH. Without Quarto there, micromamba installs both into TOOLS.
+TOOLS ?= .venv/tools
+ifeq ($(shell command -v quarto),)
+INSTALL_TOOLS := $(TOOLS)/bin/quarto
+WITH_TOOLS := micromamba run -p $(abspath $(TOOLS))
+endif
+
+.PHONY: help demo test export outputs readme docs test-site test-install test-workflow reproduce bench model
+
+help:
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 16
+
+demo: .venv/demo ## Install into .venv and segment a made-up report
+	$(BIN)/section-markov segment section_markov/data/example_report.txt
+
+test: .venv/dev ## Lint, check types, and run the tests and every notebook
+	$(BIN)/ruff check -q
+	$(BIN)/ruff format -q --check
+	$(BIN)/mypy
+	$(BIN)/mypy tools
+	$(BIN)/pytest -n auto --dist worksteal
+
+export: .venv/dev ## Format the notebooks and write the package from them
+	$(BIN)/ruff format -q
+	$(BIN)/nbdev-export
+
+outputs: export ## Run the notebooks (all, or ONLY="nbs/05_lengths.ipynb") and store their outputs
+	$(BIN)/python tools/notebooks.py $(ONLY)
+
+readme: .venv/dev ## Run nbs/index.ipynb and write README.md from it
+	$(BIN)/python tools/notebooks.py nbs/index.ipynb
+	$(BIN)/python tools/readme.py
+
+docs: .venv/dev $(KATEX) $(INSTALL_TOOLS) ## Build the site into _docs/ (needs npm, and Quarto or micromamba)
+	$(WITH_TOOLS) $(BIN)/python tools/website.py $(KATEX)/node_modules/katex/dist
+
+test-site: docs ## Check every page in Chromium; SCREENSHOTS=folder keeps a picture of each
+	SCREENSHOTS="$(SCREENSHOTS)" $(BIN)/pytest -n auto tests/slow/test_site.py
+
+test-install: .venv/dev ## Install the last commit into new environments, in each way that a user might
+	$(BIN)/pytest tests/slow/test_install.py
+
+test-workflow: $(INSTALL_TOOLS) ## Check the GitHub workflow with actionlint
+	$(WITH_TOOLS) actionlint
+
+reproduce: .venv/dev ## Run the experiments and store their results in nbs/results/
+	$(BIN)/python -m section_markov.experiments.reproduce
+
+bench: .venv/dev ## Time the package and its peers
+	$(BIN)/python -m section_markov.experiments.benchmark
+
+model: .venv/dev ## Train the bundled model
+	$(BIN)/python -m section_markov.experiments.bundled
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/demo: settings.ini | $(BIN)/python
+	$(BIN)/pip install -q --disable-pip-version-check -e .
+	@touch $@
+
+.venv/dev: settings.ini | $(BIN)/python
+	$(BIN)/pip install -q --disable-pip-version-check -e '.[dev,plots,docx,spacy,bench]'
+	@touch $@ .venv/demo
+
+$(KATEX): | $(BIN)/python
+	npm install --silent --no-save --ignore-scripts --prefix $@ katex@0.19.1
+
+$(TOOLS)/bin/quarto: | $(BIN)/python
+	@command -v micromamba >/dev/null || { echo "Install Quarto (quarto.org) or micromamba first."; exit 1; }
+	micromamba create -q -y -p $(abspath $(TOOLS)) -c conda-forge quarto=1.9 actionlint

@@ -1,0 +1,50 @@
+"""Every notebook runs in a real kernel, its assertions hold, and its stored outputs are current."""
+
+import os
+import re
+
+import pytest
+from notebooks import NOTEBOOKS, read, run
+
+NUMBER = re.compile(r"(-?\d+\.\d+(?:e[-+]?\d+)?)")
+
+
+def shown(cell):
+    """What a cell shows. Pixels depend on the machine's fonts, so of a figure we keep only that it is there."""
+    for output in cell.get("outputs", ()):
+        data = output.get("data", {})
+        if "image/png" in data:
+            yield "<figure>"
+        elif output.get("name") != "stderr":
+            yield (
+                output.get("text") or data.get("text/html") or data.get("text/markdown") or data["text/plain"]
+            )
+
+
+def agree(stored, new):
+    """Equal but for spacing and the last digits of decimals, which differ between processors."""
+    stored, new = (NUMBER.split(re.sub(r"\s+", " ", text)) for text in (stored, new))
+    return stored[::2] == new[::2] and all(
+        float(a) == pytest.approx(float(b), rel=2e-3, abs=1e-6)
+        for a, b in zip(stored[1::2], new[1::2], strict=True)
+    )
+
+
+def test_rounding_is_forgiven_and_a_changed_result_is_not():
+    assert agree("score -12.34567 of 8", "score  -12.34571 of 8")
+    assert not agree("WLER 24.1", "WLER 24.3")
+    assert not agree("8 sections", "9 sections")
+    assert not agree("<figure>", "<figure> <figure>")
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_notebook(path):
+    stored, new = read(path).cells, run(path).cells
+    if not os.environ.get("SECTION_MARKOV_DATA") and any("has_corpus(" in cell.source for cell in stored):
+        pytest.skip("ran without its corpus cells; set SECTION_MARKOV_DATA to check the stored outputs too")
+    for before, after in zip(stored, new, strict=True):
+        was, now = " ".join(shown(before)), " ".join(shown(after))
+        if not agree(was, now):
+            assert was == now, (
+                f"run `make outputs ONLY=nbs/{path.name}`; this cell is stale:\n{before.source}"
+            )

@@ -1,0 +1,32 @@
+"""Find the book's notebooks and run them. As a script: run those named, or all, and store their outputs."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbclient import NotebookClient
+
+ROOT = Path(__file__).resolve().parent.parent
+NOTEBOOKS = sorted((ROOT / "nbs").glob("*.ipynb"))
+
+
+def read(path: Path) -> Any:
+    return nbformat.read(path, as_version=4)
+
+
+def run(path: Path) -> Any:
+    """The notebook with the outputs that a new Jupyter kernel gives it."""
+    client = NotebookClient(read(path), timeout=900, record_timing=False, coalesce_streams=True)
+    # Shell cells must find this environment's `section-markov`.
+    search_path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    return client.execute(cwd=str(path.parent), env={**os.environ, "PATH": search_path})
+
+
+if __name__ == "__main__":
+    for path in [Path(name).resolve() for name in sys.argv[1:]] or NOTEBOOKS:
+        print(path.name, flush=True)
+        nbformat.write(run(path), path)
+        subprocess.run([Path(sys.executable).with_name("nbdev-clean"), "--fname", path], check=True)
