@@ -61,7 +61,7 @@ def check_tiling(text: str, sections: Iterable[Section]) -> None:
 # %% ../nbs/01_documents.ipynb #cfc7231e
 def topic_colour(topic: str) -> str:
     """A pale colour that depends on the topic's name alone, so it is the same in every picture."""
-    hue, shade = divmod(zlib.crc32(topic.encode(errors="replace")) % 72, 3)
+    hue, shade = divmod(zlib.crc32(topic.encode(errors="replace"), 319) % 72, 3)
     channels = colorsys.hls_to_rgb(hue / 24, (0.88, 0.81, 0.74)[shade], 0.65)
     return "#" + "".join(f"{round(255 * channel):02x}" for channel in channels)
 
