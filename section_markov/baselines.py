@@ -5,7 +5,7 @@
 # %% ../nbs/20_baselines.ipynb #993fbe20
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ from .transitions import bigram, bigram_chain, count_transitions, log
 from .words import FIRST, Corpus, Flags, Floats, Ints, Words
 
 # %% auto #0
-__all__ = ['LONGEST_CUE', 'Tagger', 'fit_tagger', 'tagger_lattice', 'Cues', 'fit_cues', 'match_cues']
+__all__ = ['LONGEST_CUE', 'Phrase', 'Tagger', 'fit_tagger', 'tagger_lattice', 'opening_phrases', 'Cues', 'fit_cues', 'match_cues']
 
 # %% ../nbs/20_baselines.ipynb #da32fe47
 class Tagger(NamedTuple):
@@ -47,31 +47,45 @@ def tagger_lattice(tagger: Tagger, words: Words, positions: Ints) -> Lattice:
     no_lengths = Lengths(np.zeros((2, len(loop))), np.zeros(len(loop)))
     return make_lattice(positions, chain, no_lengths, body)._replace(opening=np.zeros_like(body) - loop)
 
-# %% ../nbs/20_baselines.ipynb #d47e80ea
+# %% ../nbs/20_baselines.ipynb #224dc1e9
 LONGEST_CUE = 6  # words
+Phrase = tuple[int, ...]  # word ids
 
 
+def opening_phrases(corpus: Corpus, min_count: int) -> list[Phrase]:
+    """The phrases of known words that open `min_count` sections or more, the longest first."""
+    counts: Counter[Phrase] = Counter()
+    for start, length in zip(corpus.bounds, corpus.lengths, strict=False):
+        opening = corpus.words.ids[start : start + min(length, LONGEST_CUE)].tolist()
+        counts.update(tuple(opening[:n]) for n in range(1, len(opening) + 1) if all(opening[:n]))
+    return sorted((phrase for phrase, n in counts.items() if n >= min_count), key=len, reverse=True)
+
+# %% ../nbs/20_baselines.ipynb #785d36bb
 class Cues(NamedTuple):
     """The phrase list of §10.1."""
 
-    topic_of: dict[tuple[int, ...], int]  # from a phrase, as word ids
+    topic_of: dict[Phrase, int]
     default: int  # the topic of a first section that has no cue
 
 
-def fit_cues(corpus: Corpus, allowed: Flags, min_count: int = 5, min_precision: float = 0.5) -> Cues:
-    """Keep the phrases that open one topic `min_count` times, and do so at `min_precision` of their matches."""
-    ids, bounds = corpus.words.ids.tolist(), corpus.bounds.tolist()
-    opened: defaultdict[tuple[int, ...], Counter[int]] = defaultdict(Counter)
-    for start, end, topic in zip(bounds, bounds[1:], corpus.topics.tolist(), strict=False):
-        for stop in range(start + 1, min(end, start + LONGEST_CUE) + 1):
-            if ids[stop - 1] == 0:
-                break
-            opened[tuple(ids[start:stop])][topic] += 1
-    places = np.union1d(np.flatnonzero(allowed), bounds[:-1]).tolist()
-    matches = Counter(tuple(ids[at : at + n]) for at in places for n in range(1, LONGEST_CUE + 1))
-    best = {phrase: topics.most_common(1)[0] for phrase, topics in opened.items()}
-    kept = {p: topic for p, (topic, n) in best.items() if n >= min_count and n >= min_precision * matches[p]}
-    return Cues(kept, Counter(int(sequence[0]) for sequence in corpus.sequences).most_common(1)[0][0])
+def fit_cues(corpus: Corpus, allowed: Flags, min_count: int = 5, min_precision: float = 0.7) -> Cues:
+    """Keep the phrases that open `min_count` sections, and are harmless at `min_precision` of their matches."""
+    ids, topic_at, starts = corpus.words.ids.tolist(), corpus.word_topics, set(corpus.bounds[:-1].tolist())
+    matches: dict[Phrase, set[int]] = {phrase: set() for phrase in opening_phrases(corpus, min_count)}
+    for at in starts.union(np.flatnonzero(allowed).tolist()):
+        n = 1
+        while at + n <= len(ids) and (phrase := tuple(ids[at : at + n])) in matches:
+            matches[phrase].add(at)
+            n += 1
+    topic_of, taken = {}, set[int]()
+    for phrase, everywhere in matches.items():
+        places = everywhere - taken
+        if opens := places & starts:
+            topic = int(np.bincount(topic_at[list(opens)]).argmax())
+            if sum(at in starts or topic_at[at] == topic for at in places) >= min_precision * len(places):
+                topic_of[phrase] = topic
+                taken |= places
+    return Cues(topic_of, int(np.bincount([sequence[0] for sequence in corpus.sequences]).argmax()))
 
 # %% ../nbs/20_baselines.ipynb #4e69acb1
 def match_cues(cues: Cues, words: Words, positions: Ints) -> tuple[Ints, Ints]:
