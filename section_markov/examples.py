@@ -11,7 +11,8 @@ import re
 from .documents import Document
 
 # %% auto #0
-__all__ = ['FILLERS', 'OPENERS', 'BODIES', 'SENTENCE_COUNTS', 'fill', 'draw_topics', 'example_reports', 'running_report']
+__all__ = ['FILLERS', 'OPENERS', 'BODIES', 'ASIDES', 'SENTENCE_COUNTS', 'fill', 'draw_topics', 'example_reports',
+           'running_report']
 
 # %% ../nbs/60_examples.ipynb #ce30b682
 FILLERS = {
@@ -112,6 +113,23 @@ BODIES = {
     ],
 }
 
+# %% ../nbs/60_examples.ipynb #095028fb
+ASIDES = {
+    "complaint": [
+        "{she} takes {drug} {dose} {often}.",
+        "{she} also takes {drug} for {symptom}.",
+        "{she} had {reaction} after {allergen} as a child.",
+        "The {part} is tender.",
+        "{she} stopped {drug} {time} ago.",
+    ],
+    "exam": ["{she} denies {symptom}.", "The pain spreads to the {part}."],
+    "plan": [
+        "{drug} {dose} {often}.",
+        "{allergen} causes {reaction}.",
+        "{she} also takes {drug} for {symptom}.",
+    ],
+}
+
 # %% ../nbs/60_examples.ipynb #be906256
 def fill(template: str, pronouns: dict[str, str], used: set[str], rng: random.Random) -> str:
     """A sentence from a template: each `{gap}` becomes a pronoun, or a filler that is then added to `used`."""
@@ -162,6 +180,8 @@ def example_reports(count: int = 60, seed: int = 0) -> list[Document]:
                 templates[0] = rng.choice(OPENERS[topic])
             elif not resumed:  # "It" needs something to refer to
                 templates.sort(key=lambda template: template.startswith("It "))
+            if topic in ASIDES and not resumed and rng.random() < 0.4:
+                templates.insert(rng.randint(1, len(templates)), rng.choice(ASIDES[topic]))
             parts += [(topic, fill(template, pronouns, used, rng)) for template in templates]
         reports.append(Document.from_parts(parts, id=f"made-up-{seed}-{number}"))
     return reports
@@ -170,13 +190,13 @@ def example_reports(count: int = 60, seed: int = 0) -> list[Document]:
 def running_report() -> Document:
     """The made-up report that the book segments again and again: eight sentences, with its true sections."""
     parts = [
-        ("complaint", "The patient comes in with a cough and chest pain."),
-        ("complaint", "She takes ibuprofen at night with no relief."),
+        ("complaint", "The patient comes in with chest pain."),
+        ("complaint", "She takes ibuprofen twice daily."),
+        ("complaint", "The pain is worse at night and she has not slept."),
         ("medications", "Current medications are lisinopril and metformin."),
         ("allergies", "She is allergic to penicillin."),
-        ("allergies", "It gives her a rash on the chest."),
         ("exam", "On examination the lungs are clear."),
-        ("exam", "There is no rash."),
-        ("plan", "The plan is to stop the lisinopril and check the blood pressure."),
+        ("exam", "There is a rash on the chest."),
+        ("plan", "The plan is to stop the ibuprofen and check the blood pressure."),
     ]
     return Document.from_parts(parts, id="running-report")
