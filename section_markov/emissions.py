@@ -27,7 +27,7 @@ def global_unigram(corpus: Corpus) -> Floats:
     return counts / counts.sum()
 
 # %% ../nbs/06_emissions.ipynb #cacc9829
-DISCOUNT = 0.7
+DISCOUNT = 0.9
 
 
 def topic_unigrams(counts: Floats, background: Floats, discount: float = DISCOUNT) -> Floats:
