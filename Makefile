@@ -8,7 +8,7 @@ INSTALL_TOOLS := $(TOOLS)/bin/quarto
 WITH_TOOLS := micromamba run -p $(abspath $(TOOLS))
 endif
 
-.PHONY: help demo test export outputs readme docs test-site test-install test-workflow reproduce bench model
+.PHONY: help demo test export outputs readme docs test-site test-install test-workflow reproduce peers bench model
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 16
@@ -48,6 +48,9 @@ test-workflow: $(INSTALL_TOOLS) ## Check the GitHub workflow with actionlint
 
 reproduce: .venv/dev ## Run the experiments and store their results in nbs/results/
 	$(BIN)/python -m section_markov.experiments.reproduce
+
+peers: .venv/dev ## Tune and score CRFsuite on every corpus
+	$(BIN)/python -m section_markov.experiments.peers
 
 bench: .venv/dev ## Time the package and its peers
 	$(BIN)/python -m section_markov.experiments.benchmark

@@ -38,7 +38,8 @@ def test_rounding_is_forgiven_and_a_changed_result_is_not():
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
-def test_notebook(path):
+def test_notebook(path, monkeypatch):
+    monkeypatch.setenv("SECTION_MARKOV_MIRROR", "no-downloads://in-tests")
     stored, new = read(path).cells, run(path).cells
     if not os.environ.get("SECTION_MARKOV_DATA") and any("has_corpus(" in cell.source for cell in stored):
         pytest.skip("ran without its corpus cells; set SECTION_MARKOV_DATA to check the stored outputs too")

@@ -15,6 +15,9 @@ from nbdev.config import nbpath2html
 from notebooks import NOTEBOOKS, ROOT
 from playwright.sync_api import expect, sync_playwright
 
+from section_markov import SectionMarkovModel
+from section_markov.examples import example_reports, running_report
+
 SITE = ROOT / "_docs"
 DESKTOP, PHONE = {"width": 1366, "height": 900}, {"width": 360, "height": 740}
 UNRENDERED = re.compile(
@@ -145,3 +148,31 @@ def test_search_finds_log_linear(visit):
     page.locator("input.aa-Input").fill("log-linear")
     expect(page.locator('.aa-Panel a[href*="smoothing.html"]').first).to_be_visible()
     assert not faults
+
+
+def test_the_table_can_be_stepped_through(visit):
+    page, faults = visit("book/play.html")
+    figure = page.locator("#stepper")
+    story = figure.locator(".story")
+    expect(story).to_contain_text("allergies ends with sentence 1")
+    figure.get_by_role("button", name="Next").click()
+    expect(story).to_contain_text("complaint ends with sentence 1")
+    figure.get_by_role("button", name="exam, sentence 7").click()
+    expect(story).to_contain_text("sentences 6–7, after allergies")
+    expect(figure.locator(".winner td").last).to_have_text(figure.locator(".current").inner_text())
+    figure.get_by_label("Step").press("End")
+    expect(story).to_contain_text("complaint: sentences 1–3. We are back at the start")
+    expect(figure.locator(".current")).to_have_count(len(running_report()))
+    assert not faults
+
+
+def test_the_sliders_show_what_the_package_answers(visit):
+    page, faults = visit("book/play.html")
+    figure, answers = page.locator("#sliders"), set()
+    for theta_stop, theta, alpha_stop, alpha in [(0, 0, 7, 1.0), (4, 5, 3, 0.2), (0, 0, 0, 0.02)]:
+        figure.get_by_label("theta").fill(str(theta_stop))
+        figure.get_by_label("alpha").fill(str(alpha_stop))
+        answer = SectionMarkovModel(theta, alpha).fit(example_reports()).segment(running_report())
+        expect(figure.locator(".answer > div")).to_have_text([s.topic + s.text for s in answer])
+        answers.add(tuple(answer.topics))
+    assert len(answers) == 3 and not faults
