@@ -7,7 +7,7 @@ window.sectionMarkovPlay = (() => {
   }
   const row = (tag, cells) => make("tr", {}, ...cells.map(cell => make(tag, {}, cell)));
   const decimal = value => value.toFixed(1).replace("-", "−");
-  const dataOf = root => JSON.parse(root.querySelector("pre").textContent);
+  const dataOf = root => JSON.parse(root.querySelector("script").textContent);
   const slider = (name, max, value, oninput) =>
     make("input", { type: "range", ariaLabel: name, min: 0, max, value, oninput });
   const span = (i, j) => (j - i > 1 ? `sentences ${i + 1}–${j}` : `sentence ${j}`);

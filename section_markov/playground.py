@@ -5,7 +5,6 @@
 # %% ../nbs/98_playground.ipynb #c3306bbe
 from __future__ import annotations
 
-import html
 import json
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
@@ -107,8 +106,9 @@ def words_with_gaps(text: str) -> list[str]:
 def widget(name: str, data: Mapping[str, Any]) -> str:
     """HTML that hands `data` to the function `name` of play.js."""
     rounded = json.loads(json.dumps(data), parse_float=lambda digits: round(float(digits), 2))
-    escaped = html.escape(json.dumps(rounded, separators=(",", ":"), allow_nan=False), quote=False)
+    escaped = json.dumps(rounded, separators=(",", ":"), allow_nan=False).replace("<", r"\u003c")
     return (
-        f'<div class="play" id="{name}"><pre hidden>{escaped}</pre>This figure needs JavaScript.</div>'
+        f'<div class="play" id="{name}">This figure needs JavaScript.'
+        f'<script type="application/json">{escaped}</script></div>'
         f'<script>sectionMarkovPlay.{name}(document.getElementById("{name}"))</script>'
     )

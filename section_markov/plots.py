@@ -66,16 +66,21 @@ def label_boxes(ax: Axes, boxes: Sequence[tuple[Rectangle, str]]) -> None:
     assert figure is not None
     figure.draw_without_rendering()
     numbers: dict[str, int] = {}
+    names = {name for _, name in boxes}
     for place, (box, name) in enumerate(boxes):
         x, y = box.get_center()
         label = ax.text(x, y, name, ha="center", va="center", size=9, parse_math=False)
         room = box.get_window_extent().width - 2
-        if label.get_window_extent().width > room:
-            label.set_fontsize(7)
-        if label.get_window_extent().width > room:
+        stems = (name[:n] for n in range(len(name) - 2, 2, -1))
+        unique = [f"{stem}." for stem in stems if sum(other.startswith(stem) for other in names) == 1]
+        for text, size in [(name, 9), (name, 7.5), *((stem, 7.5) for stem in unique)]:
+            label.set(text=text, fontsize=size)
+            if label.get_window_extent().width <= room:
+                break
+        else:
             label.set_text(str(numbers.setdefault(name, len(numbers) + 1)))
-        if label.get_window_extent().width > room:  # slivers take turns at three heights
-            label.set_y(y + 0.26 * (place % 3 - 1))
+            if label.get_window_extent().width > room:  # slivers take turns at three heights
+                label.set_y(y + 0.26 * (place % 3 - 1))
     entries = [f"{number}\xa0{name}".replace(" ", "\xa0") for name, number in numbers.items()]
     key = textwrap.wrap("    ".join(entries), width=round(ax.get_window_extent().width / 7.5))
     ax.set_xlabel("\n".join(["words", *key]), size=9, parse_math=False)

@@ -113,7 +113,7 @@ def test_page(notebook, visit, served):
     faults.extend(inspect(page, served))
     if folder:
         page.screenshot(path=Path(folder, "phone", f"{notebook.stem}.png"), full_page=True)
-    assert not faults
+    assert not faults, "\n".join(faults)
 
 
 def test_a_faulty_page_is_caught(visit, served):
