@@ -26,7 +26,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def kernel(function: Function) -> Function:
     """Compile on first use, run without the interpreter's lock, and keep the machine code for next time."""
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled = numba.njit(nogil=True, error_model="numpy", fastmath={"contract"})(function)
     if function.__module__ != "__main__":  # in a notebook a cached caller would miss edits to its callees
         with contextlib.suppress(RuntimeError):  # no folder is writable: compile in every process
             compiled.enable_caching()
@@ -38,9 +38,15 @@ def block_sums(table: Table, ids: NDArray[np.int32], positions: Ints) -> Floats:
     """`block_scores`, without its array of one row for every word."""
     body = np.zeros((len(positions) - 1, table.shape[1]))
     for block in range(len(body)):
-        for word in ids[positions[block] : positions[block + 1]]:
-            for topic in range(table.shape[1]):
-                body[block, topic] += table[word, topic]
+        k, end = positions[block], positions[block + 1]
+        while k + 4 <= end:  # four rows to one store
+            a, b, c, d = ids[k], ids[k + 1], ids[k + 2], ids[k + 3]
+            for t in range(table.shape[1]):
+                body[block, t] = body[block, t] + table[a, t] + table[b, t] + table[c, t] + table[d, t]
+            k += 4
+        for word in ids[k:end]:
+            for t in range(table.shape[1]):
+                body[block, t] += table[word, t]
     return body
 
 # %% ../nbs/08_compiling.ipynb #2a304f50

@@ -16,156 +16,188 @@ from .viterbi import by_state, check_budget
 from .words import Flags, Floats, Ints
 
 # %% auto #0
-__all__ = ['UNDERFLOW', 'Posterior', 'forward_backward']
+__all__ = ['LOG_2', 'EXP_SERIES', 'LOG_SERIES', 'UNDERFLOW', 'Posterior', 'forward_backward']
 
 # %% ../nbs/30_confidence.ipynb #412cea84
+LOG_2 = math.log(2)
+EXP_SERIES = tuple(1 / math.factorial(k) for k in range(10, -1, -1))
+LOG_SERIES = tuple(2 / k for k in range(15, 0, -2))
+
+
 @kernel
-def _quick_exp(x: float) -> float:
-    """exp(x) for x <= 0 to 13 decimals, in plain arithmetic that vectorises: a series for x / 64, squared six times."""
-    y = max(x, -40.0) * (1 / 64)
-    y = 1 + y * (
-        1 + y * (1 / 2 + y * (1 / 6 + y * (1 / 24 + y * (1 / 120 + y * (1 / 720 + y * (1 / 5040))))))
-    )
-    for _ in range(6):
-        y *= y
-    return y if x > -40.0 else 0.0
+def _exp(x: float) -> float:
+    """exp(x) for x <= 0, to twelve digits: a power of two, written straight into the exponent bits, times a series."""
+    twos = np.floor(max(x, -700.0) * (1 / LOG_2) + 0.5)
+    rest, series = x - twos * LOG_2, 0.0
+    for coefficient in EXP_SERIES:
+        series = series * rest + coefficient
+    power = np.int64((np.int64(twos) + 1023) << 52).view(np.float64)
+    return series * power if x > -700.0 else 0.0
+
+
+@kernel
+def _log(x: float) -> float:
+    """log(x) for x >= 0, to twelve decimals: the exponent bits, plus a series for what is left near 1."""
+    twos = (np.float64(x * math.sqrt(2)).view(np.int64) >> 52) - 1023
+    near_one = np.int64(np.float64(x).view(np.int64) - (twos << 52)).view(np.float64)
+    z, series = (near_one - 1) / (near_one + 1), 0.0
+    for coefficient in LOG_SERIES:
+        series = series * (z * z) + coefficient
+    return twos * LOG_2 + z * series if x > 0 else -np.inf
 
 # %% ../nbs/30_confidence.ipynb #56a3aedc
-UNDERFLOW = -600.0  # exp of anything lower has lost its digits
-
-
 @kernel
-def _sum_in(ending: Floats, move: Floats, move_probability: Floats, entering: Floats) -> None:
-    """`entering[s] = log sum_p exp(ending[p] + move[p, s])`, as one matrix product wherever that is safe."""
-    top = ending.max()
-    entering[:] = 0.0
-    for p in range(len(move)):
-        weight = math.exp(ending[p] - top) if ending[p] > -np.inf else 0.0
-        for s in range(len(move)):
-            entering[s] += weight * move_probability[p, s]
-    for s in range(len(move)):
-        entering[s] = math.log(entering[s])
-        if entering[s] > UNDERFLOW:
-            entering[s] += top
-        else:
-            entering[s] = -np.inf
-            for p in range(len(move)):
-                entering[s] = np.logaddexp(entering[s], ending[p] + move[p, s])
+def _times(weights: Floats, j: int, matrix: Floats, out: Floats) -> None:
+    """`out[j] = weights[j] @ matrix`, four rows at a time. `out[j]` starts at zero."""
+    states = len(matrix)
+    for p in range(0, states - 3, 4):
+        a, b, c, d = weights[j, p], weights[j, p + 1], weights[j, p + 2], weights[j, p + 3]
+        for s in range(states):
+            out[j, s] += a * matrix[p, s] + b * matrix[p + 1, s] + c * matrix[p + 2, s] + d * matrix[p + 3, s]
+    for p in range(states - states % 4, states):
+        a = weights[j, p]
+        for s in range(states):
+            out[j, s] += a * matrix[p, s]
 
 # %% ../nbs/30_confidence.ipynb #4ecf6574
+UNDERFLOW = 1e-250  # a smaller sum may have lost its digits
+
+
 @kernel
-def _normalise(shares: Floats, first: int, last: int, log_sum: Floats, scratch: Floats) -> None:
-    """Turn rows `first:last` from log-scores into shares of each column's sum, and keep that sum's logarithm."""
-    states = shares.shape[1]
-    log_sum[:], scratch[:] = -1e300, 0.0
-    for row in range(first, last):
-        for s in range(states):
-            log_sum[s] = max(log_sum[s], shares[row, s])
-    for row in range(first, last):
-        for s in range(states):
-            shares[row, s] = _quick_exp(shares[row, s] - log_sum[s])
-            scratch[s] += shares[row, s]
-    for s in range(states):
-        log_sum[s] += math.log(scratch[s])
-        scratch[s] = 1 / max(scratch[s], 1.0)
-    for row in range(first, last):
-        for s in range(states):
-            shares[row, s] *= scratch[s]
+def _log_sum_in(ending: Floats, j: int, move: Floats, s: int) -> float:
+    """The sum of all ways into state `s` at candidate `j`, slowly and safely, in logarithms."""
+    total = -np.inf
+    for p in range(len(move)):
+        if move[p, s] > -np.inf:
+            total = np.logaddexp(total, ending[j, p] + move[p, s])
+    return total
+
+
+@kernel
+def _enter(
+    ending: Floats, j: int, move: Floats, odds: Floats, weights: Floats, sums: Floats, entry: Floats
+) -> None:
+    """`entry[j, s] = log sum_p exp(ending[j, p] + move[p, s])`, as one product with `odds = exp(move)`."""
+    top = -1e300
+    for p in range(len(move)):
+        top = max(top, ending[j, p])
+    for p in range(len(move)):
+        weights[j, p] = _exp(ending[j, p] - top)
+    _times(weights, j, odds, sums)
+    for s in range(len(move)):
+        entry[j, s] = top + _log(sums[j, s])
+    for s in range(len(move)):
+        if sums[j, s] <= UNDERFLOW:
+            entry[j, s] = _log_sum_in(ending, j, move, s)
 
 # %% ../nbs/30_confidence.ipynb #a8734259
 @kernel
-def _forward(
-    oldest: Ints, rows: Ints, positions: Ints, first: Floats, move: Floats, table: Floats, slope: Floats,
-    body: Floats, opening: Floats, closing: Floats, short: Floats, short_rows: Ints, banned: Flags, forced: Flags,
-) -> tuple[Floats, Floats, Floats, Floats]:  # fmt: skip
-    """The decoder's table with sums in place of maxima, and each term's share of the sum that it went into."""
-    blocks, states = body.shape
-    cutoff, move_probability = len(table) - 1, np.exp(move)
-    entering, entry, ending = np.empty(body.shape), np.empty(body.shape), np.empty((blocks + 1, states))
-    shares, joined = np.empty((rows[-1], states)), np.empty((2 * blocks, states))
-    total, tail, scratch = np.zeros(states), np.full(states, -np.inf), np.empty(states)
-    for j in range(1, blocks + 1):
-        block = j - 1
-        if block:
-            _sum_in(ending[block], move, move_probability, entering[block])
+def _normalise(shares: Floats, first: int, stop: int, top: Floats, total: Floats) -> None:
+    """Turn rows `first:stop` from log-scores into shares of each column's sum; leave that sum's logarithm in `top`."""
+    states = shares.shape[1]
+    for s in range(states):
+        top[s], total[s] = -1e300, 0.0
+    for row in range(first, stop):
         for s in range(states):
-            entry[block, s] = (entering[block, s] if block else first[s]) + opening[block, s] - total[s]
+            top[s] = max(top[s], shares[row, s])
+    for row in range(first, stop):
+        for s in range(states):
+            shares[row, s] = _exp(shares[row, s] - top[s])
+            total[s] += shares[row, s]
+    for s in range(states):
+        top[s] += _log(total[s])
+        total[s] = 1 / max(total[s], 1.0)
+    for row in range(first, stop):
+        for s in range(states):
+            shares[row, s] *= total[s]
+
+# %% ../nbs/30_confidence.ipynb #33367e1c
+@kernel
+def _forward(
+    oldest: Ints, rows: Ints, positions: Ints, first: Floats, move: Floats, odds: Floats, table: Floats, slope: Floats,
+    body: Floats, opening: Floats, closing: Floats, short: Floats, short_rows: Ints, banned: Flags, forced: Flags,
+) -> tuple[Floats, Floats, Floats, Floats, Floats]:  # fmt: skip
+    """The decoder's table with sums in place of maxima, and each term's share of the sum that it went into."""
+    (blocks, states), cutoff = body.shape, len(table) - 1
+    entry, ending = np.empty(body.shape), np.empty((blocks + 1, states))
+    weights, sums = np.zeros(body.shape), np.zeros(body.shape)
+    shares, joined = np.empty((rows[-1], states)), np.empty((2 * blocks, states))
+    total, tail, ends, scratch = (
+        np.zeros(states),
+        np.full(states, -np.inf),
+        np.empty(states),
+        np.empty(states),
+    )
+    for s in range(states):
+        entry[0, s] = first[s]
+    for j in range(1, blocks + 1):
+        block, n, tail_row = j - 1, positions[j], rows[j - 1]
+        if block:
+            _enter(ending, block, move, odds, weights, sums, entry)
+        for s in range(states):
+            entry[block, s] += opening[block, s] - total[s]
             total[s] += body[block, s]
         for s in range(states):
             if banned[block, s] or forced[block]:
                 tail[s] = -np.inf
                 entry[oldest[block] : j if banned[block, s] else block, s] = -np.inf
         for i in range(oldest[block], oldest[j]):  # two rows: the tail so far, and the start that joins it
+            reach = positions[i] + cutoff
             for s in range(states):
-                joined[2 * i, s], joined[2 * i + 1, s] = (
-                    tail[s],
-                    entry[i, s] - slope[s] * (positions[i] + cutoff),
-                )
+                joined[2 * i, s], joined[2 * i + 1, s] = tail[s], entry[i, s] - slope[s] * reach
             _normalise(joined, 2 * i, 2 * i + 2, tail, scratch)
         for s in range(states):  # one row for the tail, then one for each nearer start
-            shares[rows[block], s] = tail[s] + slope[s] * positions[j] + table[cutoff, s]
+            shares[tail_row, s] = tail[s] + slope[s] * n + table[cutoff, s]
         for i in range(oldest[j], j):
-            n, row, extra = positions[j] - positions[i], rows[j] - (j - i), short_rows[block] + block - i
+            size, row, extra = n - positions[i], rows[j] - (j - i), short_rows[block] + block - i
             for s in range(states):
-                shares[row, s] = (
-                    entry[i, s] + table[n, s] + (short[extra, s] if extra < short_rows[j] else 0.0)
-                )
-        _normalise(shares, rows[block], rows[j], ending[j], scratch)
+                shares[row, s] = entry[i, s] + table[size, s]
+            for s in range(states if extra < short_rows[j] else 0):
+                shares[row, s] += short[extra, s]
+        _normalise(shares, tail_row, rows[j], ends, scratch)
         for s in range(states):
-            ending[j, s] += total[s] + closing[block, s]
-    return entering, ending, shares, joined
-
-# %% ../nbs/30_confidence.ipynb #33367e1c
-@kernel
-def _share_out(
-    opens: Floats, entering: Floats, ending: Floats, move: Floats, into: Floats, closes: Floats, moves: Floats
-) -> None:
-    """Hand the probability of opening each state back to the states before it. `into` is exp(move), transposed."""
-    top = ending.max()
-    weights = np.exp(ending - top)
-    for s in range(len(move)):
-        if opens[s] > 1e-18 and entering[s] - top > UNDERFLOW:
-            scale = opens[s] * math.exp(top - entering[s])
-            for p in range(len(move)):
-                flow = weights[p] * into[s, p] * scale
-                closes[p] += flow
-                moves[s, p] += flow
-        elif opens[s] > 1e-18:
-            flows = opens[s] * np.exp(ending + move[:, s] - entering[s])
-            closes += flows
-            moves[s] += flows
+            ending[j, s] = ends[s] + total[s] + closing[block, s]
+    return ending, weights, sums, shares, joined
 
 # %% ../nbs/30_confidence.ipynb #278a161e
 @kernel
 def _backward(
-    oldest: Ints, rows: Ints, positions: Ints, move: Floats, cutoff: int, final: Floats,
-    entering: Floats, ending: Floats, shares: Floats, joined: Floats,
-) -> tuple[Floats, Floats, Floats, Floats]:  # fmt: skip
+    oldest: Ints, rows: Ints, positions: Ints, move: Floats, odds_back: Floats, final: Floats, moves: Floats,
+    lengths: Floats, ending: Floats, weights: Floats, sums: Floats, shares: Floats, joined: Floats,
+) -> tuple[Floats, Floats, Floats]:  # fmt: skip
     """Pour probability 1 into the end of the document, and let it flow back along the shares."""
-    blocks, states = entering.shape
-    opens, closes, tail = np.zeros((blocks, states)), np.zeros((blocks, states)), np.zeros(states)
-    into, moves, lengths = np.exp(move).T.copy(), np.zeros((states, states)), np.zeros((cutoff + 1, states))
-    for s in range(states):
-        closes[-1, s] = final[s]
+    (blocks, states), cutoff = weights.shape, len(lengths) - 1
+    opens, closes, scales = np.zeros(weights.shape), np.zeros(ending.shape), np.zeros(weights.shape)
+    tail = np.zeros(states)
     for j in range(blocks, 0, -1):
-        block = j - 1
-        if j < blocks:
-            _share_out(opens[j], entering[j], ending[j], move, into, closes[block], moves)
-        for i in range(oldest[j], j):
-            n, row = positions[j] - positions[i], rows[j] - (j - i)
+        if j < blocks:  # what opens at j was handed over by what closes there
             for s in range(states):
-                flow = closes[block, s] * shares[row, s]
-                opens[i, s] += flow
-                lengths[n, s] += flow
+                scales[j, s] = opens[j, s] / sums[j, s] if sums[j, s] > UNDERFLOW else 0.0
+            _times(scales, j, odds_back, closes)
         for s in range(states):
-            flow = closes[block, s] * shares[rows[block], s]
-            tail[s] += flow
-            lengths[cutoff, s] += flow
-        for i in range(oldest[j] - 1, oldest[block] - 1, -1):
+            closes[j, s] = closes[j, s] * weights[j, s] if j < blocks else final[s]
+        for s in range(states if j < blocks else 0):
+            if sums[j, s] <= UNDERFLOW and opens[j, s] > 0:
+                total = _log_sum_in(ending, j, move, s)
+                for p in range(states):
+                    flow = opens[j, s] * math.exp(ending[j, p] + move[p, s] - total)
+                    closes[j, p] += flow
+                    moves[p, s] += flow
+        for i in range(oldest[j], j):  # what closes at j opened at a near start...
+            size, row = positions[j] - positions[i], rows[j] - (j - i)
+            for s in range(states):
+                flow = closes[j, s] * shares[row, s]
+                opens[i, s] += flow
+                lengths[size, s] += flow
+        row = rows[j - 1]
+        for s in range(states):  # ...or in the tail
+            tail[s] += closes[j, s] * shares[row, s]
+            lengths[cutoff, s] += closes[j, s] * shares[row, s]
+        for i in range(oldest[j] - 1, oldest[j - 1] - 1, -1):
             for s in range(states):
                 opens[i, s] += tail[s] * joined[2 * i + 1, s]
                 tail[s] *= joined[2 * i, s]
-    return opens, closes, moves.T, lengths
+    return opens, closes[1:], scales
 
 # %% ../nbs/30_confidence.ipynb #971555b6
 class Posterior(NamedTuple):
@@ -195,14 +227,15 @@ def forward_backward(lattice: Lattice) -> Posterior:
     rows = np.cumsum(np.arange(len(positions)) - oldest + 1) - 1
     check_budget(len(chain.topic) * (int(rows[-1]) + 12 * len(positions)))
     _, first, move, last, *scores = by_state(lattice)
-    entering, ending, shares, joined = _forward(oldest, rows, positions, first, move, *scores)
+    odds, moves, lengths = np.exp(move), np.zeros((len(move) + 1,) * 2), np.zeros((cutoff + 1, len(move)))
+    ending, weights, *kept = _forward(oldest, rows, positions, first, move, odds, *scores)
     log_total = float(np.logaddexp.reduce(ending[-1] + last))
     final = np.exp(ending[-1] + last - log_total)
-    opens, closes, inner, lengths = _backward(
-        oldest, rows, positions, move, cutoff, final, entering, ending, shares, joined
+    opens, closes, scales = _backward(
+        oldest, rows, positions, move, odds.T.copy(), final, moves, lengths, ending, weights, *kept
     )
-    moves = np.zeros((len(move) + 1, len(move) + 1))
-    moves[:-1, :-1], moves[-1, :-1], moves[:-1, -1] = inner, opens[0], final
+    moves[:-1, :-1] += odds * (weights.T @ scales)
+    moves[-1, :-1], moves[:-1, -1] = opens[0], final
     if len(move) > lattice.body.shape[1]:
         of_topic = np.eye(lattice.body.shape[1])[chain.topic]
         opens, closes, lengths = opens @ of_topic, closes @ of_topic, lengths @ of_topic

@@ -19,16 +19,47 @@ __all__ = ['MEMORY_BUDGET', 'check_budget', 'by_state', 'best_openings', 'best_p
 
 # %% ../nbs/09_jitted_decoder.ipynb #4c4a1d59
 @kernel
+def _four(first: int, stop: int) -> tuple[int, int, int, int]:
+    """Four indices from `first`. Any past `stop` repeat the last one, which does a maximum no harm."""
+    return first, min(first + 1, stop - 1), min(first + 2, stop - 1), min(first + 3, stop - 1)
+
+
+@kernel
 def _enter(ending: Floats, j: int, move: Floats, entry: Floats) -> None:
     """Row `j` of `entry`: for each state, the best score of ending a section at `j` and moving there."""
-    for state in range(len(move)):
-        entry[j, state] = -np.inf
-    for previous in range(len(move)):
-        score = ending[j, previous]
-        for state in range(len(move)):
-            entry[j, state] = max(entry[j, state], score + move[previous, state])
+    for s in range(len(move)):
+        entry[j, s] = -np.inf
+    for first in range(0, len(move), 4):
+        a, b, c, d = _four(first, len(move))
+        at_a, at_b, at_c, at_d = ending[j, a], ending[j, b], ending[j, c], ending[j, d]
+        for s in range(len(move)):
+            entry[j, s] = max(
+                at_a + move[a, s], at_b + move[b, s], at_c + move[c, s], at_d + move[d, s], entry[j, s]
+            )
 
 # %% ../nbs/09_jitted_decoder.ipynb #4018c1ce
+@kernel
+def _end(
+    entry: Floats, table: Floats, positions: Ints, oldest: int, stop: int, j: int, ending: Floats, began: Ints
+) -> None:
+    """Improve row `j` of `ending` and `began` with the sections that start from `oldest` up to `stop`."""
+    for first in range(oldest, stop, 4):
+        starts, n = _four(first, stop), positions[j]
+        sizes = (
+            n - positions[starts[0]],
+            n - positions[starts[1]],
+            n - positions[starts[2]],
+            n - positions[starts[3]],
+        )
+        for s in range(entry.shape[1]):
+            best, start = ending[j, s], began[j, s]
+            for k in range(4):
+                score = entry[starts[k], s] + table[sizes[k], s]
+                if score > best:
+                    best, start = score, starts[k]
+            ending[j, s], began[j, s] = best, start
+
+# %% ../nbs/09_jitted_decoder.ipynb #81e69f60
 @kernel
 def _fill(
     positions: Ints, first: Floats, move: Floats, table: Floats, slope: Floats,
@@ -36,33 +67,38 @@ def _fill(
 ) -> tuple[Floats, Ints]:  # fmt: skip
     """The tables `ending` and `began` of the plain decoder."""
     blocks, states = body.shape
-    cutoff, oldest = len(table) - 1, 0
+    cutoff, oldest, pinned = len(table) - 1, 0, np.count_nonzero(banned) + np.count_nonzero(forced)
     entry, ending = np.empty((blocks, states)), np.empty((blocks + 1, states))
     began = np.empty((blocks + 1, states), np.int64)
     total, tail, tail_began = np.zeros(states), np.full(states, -np.inf), np.zeros(states, np.int64)
+    for s in range(states if blocks else 0):
+        entry[0, s] = first[s]
     for j in range(1, blocks + 1):
         block = j - 1
         if block:
             _enter(ending, block, move, entry)
         for s in range(states):
-            entry[block, s] = (entry[block, s] if block else first[s]) + opening[block, s] - total[s]
+            entry[block, s] += opening[block, s] - total[s]
             total[s] += body[block, s]
-        for s in range(states):
+        for s in range(states if pinned else 0):
             if banned[block, s] or forced[block]:  # no section of this state runs on
                 tail[s] = -np.inf
                 entry[oldest : j if banned[block, s] else block, s] = -np.inf
         while positions[j] - positions[oldest] > cutoff:  # this start joins the tail
+            reach = positions[oldest] + cutoff
             for s in range(states):
-                score = entry[oldest, s] - slope[s] * (positions[oldest] + cutoff)
-                if score > tail[s]:
-                    tail[s], tail_began[s] = score, oldest
+                score, best, start = entry[oldest, s] - slope[s] * reach, tail[s], tail_began[s]
+                tail[s], tail_began[s] = (score, oldest) if score > best else (best, start)
             oldest += 1
+        n = positions[j]
         for s in range(states):
-            ending[j, s], began[j, s] = tail[s] + slope[s] * positions[j] + table[cutoff, s], tail_began[s]
-        for i in range(oldest, j):
+            ending[j, s], began[j, s] = tail[s] + slope[s] * n + table[cutoff, s], tail_began[s]
+        first_short = j - (short_rows[j] - short_rows[block])
+        _end(entry, table, positions, oldest, first_short, j, ending, began)
+        for i in range(first_short, j):
             n, row = positions[j] - positions[i], short_rows[block] + block - i
             for s in range(states):
-                score = entry[i, s] + table[n, s] + (short[row, s] if row < short_rows[j] else 0.0)
+                score = entry[i, s] + table[n, s] + short[row, s]
                 if score > ending[j, s]:
                     ending[j, s], began[j, s] = score, i
         for s in range(states):
