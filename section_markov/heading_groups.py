@@ -10,6 +10,7 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,8 +43,9 @@ class Profile:
 
 
 def letter_triples(name: str) -> list[str]:
-    """The three-letter pieces of a name, which survive a plural or a slip of the finger."""
-    return [f" {name} "[i : i + 3] for i in range(len(name))]
+    """The three-letter pieces of a name and of its initials: a plural, a slip or an acronym keeps some."""
+    initials = "".join(word[0] for word in name.split()) if " " in name else ""
+    return [f" {form} "[i : i + 3] for form in (name, initials) for i in range(len(form))]
 
 # %% ../nbs/66_heading_groups.ipynb #3facde48
 def profiles_of(texts: Sequence[str], found: Sequence[list[Heading]]) -> dict[str, Profile]:
@@ -64,7 +66,7 @@ def profiles_of(texts: Sequence[str], found: Sequence[list[Heading]]) -> dict[st
     return dict(sorted(profiles.items(), key=lambda item: (-len(item[1].documents), item[0])))
 
 # %% ../nbs/66_heading_groups.ipynb #5cde22b7
-WEIGHTS = {"spelling": 0.3, "words": 0.4, "neighbours": 0.15, "length": 0.15}
+WEIGHTS = {"spelling": 0.4, "words": 0.35, "neighbours": 0.125, "length": 0.125}
 PLACES = 4096
 
 
@@ -168,13 +170,13 @@ def parse_grouping(text: str, file: str) -> dict[str, str]:
     return topic_of
 
 # %% ../nbs/66_heading_groups.ipynb #1df0ad2e
-JOIN, JOIN_IF_RARE = 0.5, 0.3
+JOIN, JOIN_IF_RARE = 0.5, 0.25
 MOST_TOPICS = 78  # with `other` and a preamble, 80
 
 
 def choose_topic(name: str, profile: Profile, likeness: Mapping[str, float], corpus_size: int) -> str:
     """Where one name belongs, given its likeness to each topic so far."""
-    needed = max(round(math.sqrt(corpus_size) / 5), min(2, corpus_size) if profile.is_plain else 1)
+    needed = max(math.ceil(math.sqrt(corpus_size) / 4), min(2, corpus_size) if profile.is_plain else 1)
     may_found = len(profile.documents) >= needed and len(likeness) < MOST_TOPICS
     best = max(likeness, key=likeness.__getitem__, default=None)
     if best and likeness[best] >= (JOIN if may_found or profile.is_plain else JOIN_IF_RARE):
@@ -191,10 +193,13 @@ def group_headings(
     topic_of = dict.fromkeys(sub_headings(found), NO_SECTION) | dict(given)
     profiles = profiles_of(texts, [[h for h in each if topic_of.get(h.name) != NO_SECTION] for each in found])
     rarity = rarities(profiles)
+    absent = [name for name in given if name not in profiles and given[name] != NO_SECTION]
     topics: defaultdict[str, Topic] = defaultdict(Topic)
     for name in sorted(profiles, key=lambda name: name not in given):
         profile, vectors = profiles[name], unit_vectors(profiles[name], rarity)
-        if name not in given:
+        if name not in given and (twins := get_close_matches(name, absent, n=1, cutoff=0.9)):
+            topic_of[name] = given[twins[0]]
+        elif name not in given:
             likeness = {label: topic.likeness(profile, vectors) for label, topic in topics.items()}
             topic_of[name] = choose_topic(name, profile, likeness, len(texts))
         if topic_of[name] not in (OTHER, NO_SECTION):

@@ -24,7 +24,7 @@ PREAMBLE = "preamble"
 
 
 def without_title(headings: list[Heading]) -> list[Heading]:
-    """Drop a first heading that is the only one of its Markdown level, with several levels' worth below it."""
+    """Drop a first heading that is the only one of its Markdown level, if at least two deeper ones follow."""
     levels = [heading.marks for heading in headings if "######" in heading.marks]
     is_title = len(levels) > 2 and levels[0] == headings[0].marks and all(m < levels[0] for m in levels[1:])
     return headings[is_title:]
@@ -58,7 +58,7 @@ def typed_form(source: Document, parts: Sequence[Part]) -> Document:
 # %% ../nbs/67_heading_topics.ipynb #b8a9af08
 def running_text(body: str) -> str:
     """One line with single spaces, in which each line of `body` ends as a sentence."""
-    lines = [" ".join(line.lstrip("#").split()) for line in body.splitlines() if re.search(r"\w", line)]
+    lines = [" ".join(line.split()) for line in body.splitlines() if re.search(r"\w", line)]
     return " ".join(line if line[-1] in ".!?।؟" else line.rstrip(":;, ") + "." for line in lines)
 
 
@@ -88,7 +88,9 @@ def describe_topics(labelled: Sequence[Document], grouping: Grouping) -> list[st
         PREAMBLE: "text before the first heading",
         OTHER: f"rare headings: {some_of(names.get(OTHER, []))}",
     }
-    lines = [f"Found {len(sections)} topics in {sections.total()} sections of {len(labelled)} texts:"]
+    lines = [
+        f"Texts with headings: {len(labelled)}. Topics: {len(sections)}. Sections of each, and its headings:"
+    ]
     for topic, count in sections.most_common():
         lines.append(f"{count:7}  {topic} ({meanings.get(topic) or some_of(names[topic])})")
     if names.get(NO_SECTION):
@@ -126,6 +128,8 @@ def learn_from_headings(texts: Iterable[Document | str], grouping: Grouping | No
     heading is `preamble`. Empty sections and texts without a heading are left out, and counted in `notes`.
     The headings listed in `grouping` get the topics that it gives them. Fit a model on the result's `documents`.
     """
+    if not isinstance(grouping, Grouping | None):
+        raise InputError("expected a Grouping: read an edited file with Grouping.from_text(its text)")
     sources = as_sources(texts)
     found = [without_title(find_headings(source.text)) for source in sources]
     grouping = group_headings(

@@ -98,13 +98,16 @@ def find_headings(text: str) -> list[Heading]:
     lines = text.splitlines(keepends=True)
     found: list[Heading] = []
     start, fenced, above = 0, False, ""
+    airy = any(
+        map(str.isspace, text.strip().splitlines(keepends=True))
+    )  # if so, the first line counts as spaced
     for line, below in zip(lines, [*lines[1:], ""], strict=False):
         fenced ^= line.startswith(("```", "~~~"))
         if not fenced and (heading := markdown_heading(line, below, start)):
             found.append(heading)
         elif not fenced:
             is_answer = above.endswith(":") and ":" not in line
-            if not is_answer and (heading := typed_heading(line, start, spaced=not above)):
+            if not is_answer and (heading := typed_heading(line, start, spaced=airy and not above)):
                 found.append(heading)
             found += run_in_headings(line, start)
         start, above = start + len(line), line.strip()
