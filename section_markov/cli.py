@@ -5,6 +5,8 @@
 # %% ../nbs/97_cli.ipynb #0a75974d
 from __future__ import annotations
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -20,6 +22,9 @@ __all__ = ['main']
 # %% ../nbs/97_cli.ipynb #b792f556
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command line on these arguments, or the process's own, and return the exit code."""
+    if argv is None:  # the process is ours
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:

@@ -27,7 +27,7 @@ SUFFIXES = {
 OPENINGS = {
     "json": r'(\[\s*)?\{\s*"',
     "captions": r"WEBVTT\b|\d+\s+[\d:]+[,.]\d+ *-->",
-    "pubmed": r"###[^\s#]+\s*[\r\n][^\t\r\n]+\t",
+    "pubmed": r"###[^\s#]+\s*[\r\n][^\t]*\w\t",
     "table": r'(?i)(?=.*\b(text|sentence)\b)"?(doc|document|document_id|doc_id|id)"?[,;\t|]',
 }
 

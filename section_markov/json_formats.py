@@ -58,7 +58,7 @@ def text_of(record: Record) -> str:
     """The text of a record."""
     data = record.get("data")
     if isinstance(data, dict) and "text" not in record:
-        strings = [value for value in data.values() if isinstance(value, str)]
+        strings = [value for key, value in data.items() if isinstance(value, str) and key != "id"]
         text = data.get("text", max(strings, key=len, default=None))
     else:
         text = record.get("text", data)  # some versions of doccano call it "data"

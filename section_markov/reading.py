@@ -6,6 +6,8 @@
 from __future__ import annotations
 
 import os
+import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -16,6 +18,7 @@ from .decoding import FilePath, OnError, blame, join_lines, read_blocks, read_li
 from .documents import Document, InputError
 from .folders import OnNote, Paths, find_files, ignore, kind_of
 from .json_formats import read_json
+from .spans import Span, from_spans
 from .tables import read_pubmed, read_table
 from .transcripts import Transcript, subtitle_captions, transcript_of
 
@@ -23,8 +26,8 @@ if TYPE_CHECKING:
     from section_markov.heading_groups import Grouping
 
 # %% auto #0
-__all__ = ['open_file', 'documents_in', 'name_of', 'read_texts', 'read_transcript', 'Labelled', 'labelled_in', 'read_labelled',
-           'read_grouping', 'read_documents']
+__all__ = ['open_file', 'documents_in', 'name_of', 'read_texts', 'read_transcript', 'Labelled', 'labelled_in',
+           'with_one_spelling', 'read_labelled', 'read_grouping', 'read_documents']
 
 # %% ../nbs/71_reading.ipynb #52e17a87
 def open_file(path: str, encoding: str | None) -> tuple[str, Iterator[str]]:
@@ -120,6 +123,24 @@ def labelled_in(kind: str, lines: Iterator[str], name: str, on_note: OnNote) -> 
     return labelled
 
 # %% ../nbs/71_reading.ipynb #d9fc2bea
+def with_one_spelling(documents: list[Document], on_note: OnNote) -> list[Document]:
+    """The documents, with topics merged that differ only in case, spacing, Unicode form or a final mark."""
+    counts = Counter(topic for document in documents for topic in document.topics)
+    usual: dict[str, str] = {}
+    renamed = {}
+    for topic in sorted(counts, key=lambda topic: (-counts[topic], len(topic), not topic.islower())):
+        key = " ".join(unicodedata.normalize("NFKC", topic).casefold().rstrip(".:").split())
+        if usual.setdefault(key, topic) != topic:
+            renamed[topic] = usual[key]
+            on_note(f"took the topic {topic!r} for {usual[key]!r}")
+
+    def respelt(document: Document) -> Document:
+        spans = (Span(s.start, s.end, renamed.get(s.topic, s.topic)) for s in document)
+        return from_spans(document.text, spans, document.id)
+
+    return [respelt(document) if renamed.keys() & document.topics else document for document in documents]
+
+# %% ../nbs/71_reading.ipynb #2a337148
 def read_labelled(
     paths: Paths, encoding: str | None, grouping: Grouping | None, on_note: OnNote, on_error: OnError
 ) -> Labelled:
@@ -133,15 +154,22 @@ def read_labelled(
                 plain += documents_in(kind, lines, name, labels=False)
             else:
                 annotated += labelled_in(kind, lines, name, on_note)
-    if plain:
-        from section_markov.heading_topics import learn_from_headings
+    annotated = with_one_spelling(annotated, on_note)
+    if not plain:
+        return Labelled(annotated, annotated, grouping)
 
-        with blame(plain[0].id + (f" and {len(plain) - 1} more" if plain[1:] else ""), on_error):
-            headed = learn_from_headings(plain, grouping)
-            for note in headed.notes:
-                on_note(note)
-            return Labelled([*annotated, *headed.labelled], [*annotated, *headed.documents], headed.grouping)
-    return Labelled(annotated, annotated, grouping)
+    from section_markov.heading_topics import learn_from_headings
+
+    try:
+        headed = learn_from_headings(plain, grouping)
+    except InputError as error:  # it names the files itself
+        if on_error is None:
+            raise
+        on_error(error)
+        return Labelled(annotated, annotated, grouping)
+    for note in headed.notes:
+        on_note(note)
+    return Labelled([*annotated, *headed.labelled], [*annotated, *headed.documents], headed.grouping)
 
 # %% ../nbs/71_reading.ipynb #96cadcc4
 def read_grouping(path: FilePath | None) -> Grouping | None:

@@ -42,21 +42,21 @@ class SectionComponent:
         self.boundaries, self.confidence = boundaries, confidence
 
     @cached_property
-    def model(self) -> Segmenter:
-        """The model in use. Assign a fitted one to replace it."""
+    def segmenter(self) -> Segmenter:
+        """The model in use. It is not called `model`, which spaCy would read at once, looking for a network."""
         return read_model(self.source)
 
     def __call__(self, doc: Doc) -> Doc:
-        answer = self.model.segment(doc.text, boundaries=self.boundaries, confidence=self.confidence)
+        answer = self.segmenter.segment(doc.text, boundaries=self.boundaries, confidence=self.confidence)
         doc.spans[self.spans_key] = span_group(doc, answer)
         return doc
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         Path(path).mkdir(parents=True, exist_ok=True)
-        self.model.save(Path(path, "model.npz"))
+        self.segmenter.save(Path(path, "model.npz"))
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> SectionComponent:
-        self.model = read_model(Path(path, "model.npz"))
+        self.segmenter = read_model(Path(path, "model.npz"))
         return self
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:

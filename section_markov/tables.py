@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import csv
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby, islice
 
@@ -27,7 +26,7 @@ def read_pubmed(lines: Iterable[str]) -> Iterator[Document]:
             if parts:
                 yield Document.from_parts(parts, id, glue="\n")
             id, parts = topic[3:].strip(), []
-        elif topic and "\t" in line:
+        elif topic and "\t" in line and "\t" not in sentence:
             parts.append((topic, sentence))
         elif line.strip():
             raise InputError(f"line {number}: expected a topic, a tab and a sentence, not {line[:40]!r}")
@@ -112,11 +111,7 @@ def read_table(lines: Iterator[str], name: str, labels: bool) -> Iterator[Docume
             check_size(len(text))
             yield Document(text, (), id)
         return
-    rows = list(table_rows(lines, name, labels))
-    spelling: dict[str, str] = {}
-    for topic, _ in Counter(topic for _, topic, _ in rows).most_common():
-        spelling.setdefault(topic.casefold(), topic)
     parts: dict[str, list[tuple[str, str]]] = {}
-    for id, topic, sentence in rows:
-        parts.setdefault(id, []).append((spelling[topic.casefold()], sentence))
+    for id, topic, sentence in table_rows(lines, name, labels):
+        parts.setdefault(id, []).append((topic, sentence))
     yield from (Document.from_parts(sentences, id, glue="\n") for id, sentences in parts.items())

@@ -10,8 +10,7 @@ import pytest
 
 import section_markov as sm
 from section_markov import arguments, cli, commands, methods, words
-from section_markov.corpora import data_folder
-from section_markov.decoding import read_lines
+from section_markov.corpora import corpus_records
 from section_markov.examples import example_reports, running_report
 from section_markov.writing import WRITERS, timestamp
 
@@ -255,7 +254,7 @@ def letters_before(text, offset):
 
 @pytest.mark.corpora
 def test_three_transcript_formats_agree_and_sections_start_on_time(run, folder):
-    references = [json.loads(line) for line in read_lines(data_folder() / "mtsamples-asr/test.jsonl.gz")]
+    references = corpus_records("mtsamples-asr", "test")
     formats = {
         "json": lambda segments: json.dumps(
             {"text": "".join(s["text"] for s in segments), "segments": segments}

@@ -240,6 +240,14 @@ def test_our_own_sections_may_repeat_a_topic(save):
     assert read_documents(save("a.jsonl", json.dumps(document.to_dict()))) == [document]
 
 
+def test_a_topic_has_one_spelling_across_files(save, tmp_path):
+    save("a.jsonl", line(label=[[0, 3, "Fièvre."], [7, 8, "ＦＩÈVRE"]]))
+    save("b.txt", "###b\nfièvre\tHot.\n###c\nfie\u0300vre\tHot.\n")
+    notes = []
+    assert [one.topics for one in read_documents(tmp_path, on_note=notes.append)] == [["fièvre"]] * 3
+    assert len(notes) == 3
+
+
 def test_a_table_gathers_rows_and_spellings(save):
     sheet = "id,text,topic\na,One.,plan\nb,Two.,Plan \nid,text,topic\na,Three.,exam\n,Four.,plan\n"
     a, b = read_documents(save("a.csv", sheet))
@@ -336,6 +344,7 @@ def test_a_number_that_was_spoken_is_not_a_cue_number(save):
         ("a.srt", "1\n00:00:00,000 -> 00:00:01,000\nRest.", "line 2: expected times"),
         ("a.srt", "1\n00:00:05,000 --> 00:00:01,000\nRest.", "line 2: it cannot start at 5"),
         ("a.srt", "1\n00:00:00,000 --> 00:00:01,000\nRest.\n\n2\n00:00", "cut short"),
+        ("a.txt", "###1\nplan\tRest.\t0.9\n", "line 2: expected a topic"),
         ("a.vtt", "WEBVTT\n", "no caption"),
     ],
     ids=lambda value: value[:25] if isinstance(value, str) else "bytes",
@@ -345,6 +354,7 @@ def test_bad_input_gets_one_line_with_the_file_and_the_cause(save, name, content
     with pytest.raises(InputError, match=cause) as caught:
         read_documents(path)
     assert str(caught.value).startswith(f"{path}: ") and "\n" not in str(caught.value)
+    assert str(caught.value).count(str(path)) == 1
 
 
 @pytest.fixture(scope="module")

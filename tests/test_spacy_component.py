@@ -51,9 +51,8 @@ def test_a_saved_pipeline_needs_neither_the_model_file_nor_an_import(nlp, tmp_pa
     (tmp_path / "m.npz").unlink()
     assert spans(pickle.loads(pickle.dumps(nlp))(TEXT)) == expected
     assert spans(type(nlp).from_config(nlp.config).from_bytes(nlp.to_bytes())(TEXT)) == expected
-    script = (
-        "import spacy, sys; print([s.label_ for s in spacy.load(sys.argv[1])(sys.argv[2]).spans['parts']])"
-    )
+    script = "import spacy, sys; doc = spacy.load(sys.argv[1])(sys.argv[2])\n"
+    script += "print([span.label_ for span in doc.spans['parts']])"
     done = subprocess.run(
         [sys.executable, "-c", script, tmp_path / "pipeline", TEXT], capture_output=True, text=True
     )
