@@ -25,7 +25,7 @@ _MODULE_OF = {
     "DiscriminativeModel": "discriminative_model",
     "read_documents": "reading",
     "read_texts": "reading",
-    "read_transcript": "transcripts",
+    "read_transcript": "reading",
     "Transcript": "transcripts",
     "write_documents": "writing",
     "learn_from_headings": "heading_topics",
@@ -56,7 +56,7 @@ if TYPE_CHECKING:  # the same names, for editors and type checkers
     from .discriminative_model import DiscriminativeModel as DiscriminativeModel
     from .reading import read_documents as read_documents
     from .reading import read_texts as read_texts
-    from .transcripts import read_transcript as read_transcript
+    from .reading import read_transcript as read_transcript
     from .transcripts import Transcript as Transcript
     from .writing import write_documents as write_documents
     from .heading_topics import learn_from_headings as learn_from_headings

@@ -200,8 +200,9 @@ class SentenceTagger(Segmenter):
 class CueMatcher(Segmenter):
     """The paper's second baseline: a section starts wherever a known opening phrase does. It has no scores.
 
-    min_count: how many training sections of one topic a phrase must open.
-    min_precision: the share of its matches at which it must do so; chosen on `dev`, if that is given.
+    min_count: how many training sections a phrase must open.
+    min_precision: the share of its matches that must be harmless: a section starts there, or the text has its
+        topic already. With `dev`, `fit` chooses it.
     `boundaries` and `min_documents` are as for `SectionMarkovModel`.
     """
 

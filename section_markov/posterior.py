@@ -75,9 +75,16 @@ def _log_sum_in(ending: Floats, j: int, move: Floats, s: int) -> float:
 
 @kernel
 def _enter(
-    ending: Floats, j: int, move: Floats, odds: Floats, weights: Floats, sums: Floats, entry: Floats
+    ending: Floats,
+    j: int,
+    move: Floats,
+    odds: Floats,
+    lift: float,
+    weights: Floats,
+    sums: Floats,
+    entry: Floats,
 ) -> None:
-    """`entry[j, s] = log sum_p exp(ending[j, p] + move[p, s])`, as one product with `odds = exp(move)`."""
+    """`entry[j, s] = log sum_p exp(ending[j, p] + move[p, s])`, as one product with `odds = exp(move - lift)`."""
     top = -1e300
     for p in range(len(move)):
         top = max(top, ending[j, p])
@@ -85,7 +92,7 @@ def _enter(
         weights[j, p] = _exp(ending[j, p] - top)
     _times(weights, j, odds, sums)
     for s in range(len(move)):
-        entry[j, s] = top + _log(sums[j, s])
+        entry[j, s] = top + lift + _log(sums[j, s])
     for s in range(len(move)):
         if sums[j, s] <= UNDERFLOW:
             entry[j, s] = _log_sum_in(ending, j, move, s)
@@ -114,7 +121,7 @@ def _normalise(shares: Floats, first: int, stop: int, top: Floats, total: Floats
 # %% ../nbs/30_confidence.ipynb #33367e1c
 @kernel
 def _forward(
-    oldest: Ints, rows: Ints, positions: Ints, first: Floats, move: Floats, odds: Floats, table: Floats, slope: Floats,
+    oldest: Ints, rows: Ints, positions: Ints, first: Floats, move: Floats, odds: Floats, lift: float, table: Floats, slope: Floats,
     body: Floats, opening: Floats, closing: Floats, short: Floats, short_rows: Ints, banned: Flags, forced: Flags,
 ) -> tuple[Floats, Floats, Floats, Floats, Floats]:  # fmt: skip
     """The decoder's table with sums in place of maxima, and each term's share of the sum that it went into."""
@@ -133,7 +140,7 @@ def _forward(
     for j in range(1, blocks + 1):
         block, n, tail_row = j - 1, positions[j], rows[j - 1]
         if block:
-            _enter(ending, block, move, odds, weights, sums, entry)
+            _enter(ending, block, move, odds, lift, weights, sums, entry)
         for s in range(states):
             entry[block, s] += opening[block, s] - total[s]
             total[s] += body[block, s]
@@ -227,8 +234,13 @@ def forward_backward(lattice: Lattice) -> Posterior:
     rows = np.cumsum(np.arange(len(positions)) - oldest + 1) - 1
     check_budget(len(chain.topic) * (int(rows[-1]) + 12 * len(positions)))
     _, first, move, last, *scores = by_state(lattice)
-    odds, moves, lengths = np.exp(move), np.zeros((len(move) + 1,) * 2), np.zeros((cutoff + 1, len(move)))
-    ending, weights, *kept = _forward(oldest, rows, positions, first, move, odds, *scores)
+    lift = move.max(initial=0)  # keeps exp from overflowing
+    odds, moves, lengths = (
+        np.exp(move - lift),
+        np.zeros((len(move) + 1,) * 2),
+        np.zeros((cutoff + 1, len(move))),
+    )
+    ending, weights, *kept = _forward(oldest, rows, positions, first, move, odds, lift, *scores)
     log_total = float(np.logaddexp.reduce(ending[-1] + last))
     final = np.exp(ending[-1] + last - log_total)
     opens, closes, scales = _backward(
