@@ -6,7 +6,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,22 +16,28 @@ from .documents import InputError
 from .metrics import RATES, Metrics
 
 # %% auto #0
-__all__ = ['DRAWS', 'Draws', 'redraw', 'Estimate', 'summarise', 'redraw_rate', 'interval', 'difference', 'verdict']
+__all__ = ['DRAWS', 'Draws', 'times_drawn', 'redraw', 'Estimate', 'summarise', 'redraw_rate', 'interval', 'difference',
+           'with_intervals', 'verdict']
 
 # %% ../nbs/21_intervals.ipynb #b7802a1c
 DRAWS = 2000
 Draws = NDArray[np.float64]  # a figure on the real test set, then on each redrawn one
 
 
+@lru_cache(maxsize=8)
+def times_drawn(n: int, seed: int) -> NDArray[np.float64]:
+    """How often each of `n` documents is in each test set: the real one, then `DRAWS` redrawn ones."""
+    drawn = np.random.default_rng(seed).multinomial(n, np.full(n, 1 / n), DRAWS)
+    return np.vstack([np.ones(n), drawn])
+
+
 def redraw(counts: NDArray[np.int64], seed: int = 0) -> Draws:
     """The pooled percentage of rows of (count, total): first as they are, then for `DRAWS` redrawn test sets."""
-    n = len(counts)
-    times_drawn = np.random.default_rng(seed).multinomial(n, np.full(n, 1 / n), DRAWS)
-    count, total = (np.vstack([np.ones(n, int), times_drawn]) @ counts).T
+    count, total = (times_drawn(len(counts), seed) @ counts).T
     percentages: Draws = 100 * count / total
     return percentages
 
-
+# %% ../nbs/21_intervals.ipynb #0e1f18ce
 class Estimate(NamedTuple):
     """A measured figure and its 95% interval."""
 
@@ -64,6 +71,14 @@ def difference(first: Metrics, second: Metrics, rate: str = "mean") -> Estimate:
     if len(first.counts) != len(second.counts):
         raise InputError("a paired bootstrap needs both systems scored on the same documents")
     return summarise(redraw_rate(first, rate) - redraw_rate(second, rate))
+
+
+def with_intervals(metrics: Metrics) -> dict[str, Any]:
+    """The rates that the experiments store for a system, and under "intervals" the low and high of each."""
+    rates = ("coaer", "wler", "tler", "mean", "insertions", "deletions", "substitutions", "line_accuracy")
+    estimates = {rate: interval(metrics, rate) for rate in rates}
+    values = {rate: estimate.value for rate, estimate in estimates.items()}
+    return {**values, "intervals": {rate: estimate[1:] for rate, estimate in estimates.items()}}
 
 # %% ../nbs/21_intervals.ipynb #04ca3a19
 def verdict(gains: Iterable[Sequence[float]]) -> str:

@@ -13,16 +13,22 @@ from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from pkgutil import resolve_name
 
-from .results import store
-
 from ..documents import InputError
+from .results import store
 
 # %% auto #0
 __all__ = ['EXPERIMENTS', 'run', 'main']
 
 # %% ../../nbs/99_reproduce.ipynb #af57945f
 EXPERIMENTS = {  # the name of the stored result: module in this package, and function
-    "table_1": "experiments.tables:table_1",
+    "other_corpora": "experiments.limits:other_corpora",
+    "learning_curve": "experiments.limits:learning_curve",
+    "table_2": "experiments.comparisons:table_2",
+    "table_1": "experiments.comparisons:table_1",
+    "smoothings": "experiments.ablations:smoothings",
+    "openings": "experiments.ablations:openings",
+    "structure": "experiments.ablations:structure",
+    "mistakes": "experiments.limits:mistakes",
 }
 
 # %% ../../nbs/99_reproduce.ipynb #713f1444

@@ -13,7 +13,7 @@ from typing import Any
 from ..documents import InputError
 
 # %% auto #0
-__all__ = ['results_folder', 'store', 'stored', 'Markdown', 'table', 'triple']
+__all__ = ['results_folder', 'store', 'stored', 'Markdown', 'table', 'triple', 'bracketed', 'dot_plot']
 
 # %% ../../nbs/85_results.ipynb #b30bc48d
 def results_folder() -> Path:
@@ -63,3 +63,27 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Markdown:
 def triple(rates: Mapping[str, Any]) -> str:
     """COAER / WLER / TLER, the way the book writes them."""
     return " / ".join(f"{rates[name]:.1f}" for name in ("coaer", "wler", "tler"))
+
+# %% ../../nbs/85_results.ipynb #a5b4f343
+def bracketed(system: Mapping[str, Any], rate: str) -> str:
+    """One rate of a system, with its interval."""
+    low, high = system["intervals"][rate]
+    return f"{system[rate]:.1f} ({low:.1f}–{high:.1f})"
+
+
+def dot_plot(
+    ax: Any, systems: Mapping[str, Any], rate: str, published: Mapping[str, Any] | None = None
+) -> None:
+    """Draw one rate on matplotlib axes, a row for each system."""
+    for row, (name, system) in enumerate(systems.items()):
+        ax.plot(system["intervals"][rate], [row, row], "C0-")
+        ax.plot(system[rate], row, "C0o", label=None if row else "here")
+        if published and name in published:
+            ax.plot(
+                published[name][rate], row + 0.25, "C1D", mfc="none", label=None if row else "in the paper"
+            )
+    ax.set_yticks(range(len(systems)), list(systems))
+    name = rate.upper() if rate.endswith("er") else "mean error" if rate == "mean" else rate
+    ax.set(ylim=(len(systems) - 0.4, -0.5), xlabel=f"{name} (%)")
+    ax.update_datalim([(0, 0)])
+    ax.grid(axis="x")
