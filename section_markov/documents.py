@@ -13,15 +13,7 @@ from dataclasses import dataclass
 from typing import Any
 
 # %% auto #0
-__all__ = ['MAX_CHARACTERS', 'MAX_TOPICS', 'InputError', 'Section', 'check_tiling', 'topic_colour', 'section_html', 'Document']
-
-# %% ../nbs/01_documents.ipynb #47e12cae
-class InputError(ValueError):
-    """Something is wrong with a text, a file, a model or an option. The message is one line for the user."""
-
-
-MAX_CHARACTERS = 50_000_000  # in one document: about eight million words
-MAX_TOPICS = 500
+__all__ = ['MAX_CHARACTERS', 'MAX_TOPICS', 'Section', 'InputError', 'check_tiling', 'topic_colour', 'section_html', 'Document']
 
 # %% ../nbs/01_documents.ipynb #1322bd6e
 @dataclass(slots=True)
@@ -43,6 +35,14 @@ class Section:
         """The section as it stands in a JSON Lines corpus: no text, and no field that is unset."""
         names = ("start", "end", "topic", "confidence", "start_time", "end_time")
         return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
+
+# %% ../nbs/01_documents.ipynb #47e12cae
+class InputError(ValueError):
+    """Something is wrong with a text, a file, a model or an option. The message is one line for the user."""
+
+
+MAX_CHARACTERS = 50_000_000  # in one document: about eight million words
+MAX_TOPICS = 500
 
 # %% ../nbs/01_documents.ipynb #5cb7340d
 def check_tiling(text: str, sections: Iterable[Section]) -> None:

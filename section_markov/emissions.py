@@ -24,7 +24,8 @@ def count_words(corpus: Corpus, chosen: Flags | slice = slice(None)) -> Floats:
 def global_unigram(corpus: Corpus) -> Floats:
     """p(w), whatever the topic, as a column of shape (V, 1). One added count keeps the unknown word possible."""
     counts = np.bincount(corpus.words.ids, minlength=len(corpus.vocabulary))[:, None] + 1.0
-    return counts / counts.sum()
+    result: Floats = counts / counts.sum()
+    return result
 
 # %% ../nbs/06_emissions.ipynb #cacc9829
 DISCOUNT = 0.9

@@ -14,22 +14,8 @@ from .documents import Document
 from .words import Flags, Floats, Ints, Words
 
 # %% auto #0
-__all__ = ['Span', 'Path', 'all_paths', 'Chain', 'Lengths', 'Lattice', 'make_lattice', 'Parts', 'short_correction', 'path_parts',
+__all__ = ['Span', 'Path', 'Chain', 'Lengths', 'Lattice', 'make_lattice', 'all_paths', 'Parts', 'short_correction', 'path_parts',
            'path_score', 'exhaustive_search', 'to_document']
-
-# %% ../nbs/03_theory.ipynb #864e68cf
-Span = tuple[int, int, int]  # a section: from candidate i to candidate j, with topic t
-Path = Sequence[Span]  # a segmentation
-
-
-def all_paths(blocks: int, topics: int, start: int = 0) -> Iterator[list[Span]]:
-    """Every way to cut the blocks from `start` on into sections and to name them."""
-    if start == blocks:
-        yield []
-    for end in range(start + 1, blocks + 1):
-        for rest in all_paths(blocks, topics, end):
-            for topic in range(topics):
-                yield [(start, end, topic), *rest]
 
 # %% ../nbs/03_theory.ipynb #51c9b92d
 class Chain(NamedTuple):
@@ -85,6 +71,20 @@ def make_lattice(positions: Ints, chain: Chain, lengths: Lengths, body: Floats) 
     nothing, no_rows = np.zeros((blocks, topics)), np.zeros(blocks + 1, np.int64)
     free = np.zeros((blocks, topics), bool), np.zeros(blocks, bool)
     return Lattice(positions, chain, lengths, body, nothing, nothing, nothing[:0], no_rows, *free)
+
+# %% ../nbs/03_theory.ipynb #864e68cf
+Span = tuple[int, int, int]  # a section: from candidate i to candidate j, with topic t
+Path = Sequence[Span]  # a segmentation
+
+
+def all_paths(blocks: int, topics: int, start: int = 0) -> Iterator[list[Span]]:
+    """Every way to cut the blocks from `start` on into sections and to name them."""
+    if start == blocks:
+        yield []
+    for end in range(start + 1, blocks + 1):
+        for rest in all_paths(blocks, topics, end):
+            for topic in range(topics):
+                yield [(start, end, topic), *rest]
 
 # %% ../nbs/03_theory.ipynb #eb582e82
 class Parts(NamedTuple):

@@ -28,7 +28,9 @@ def opening_score(ratios: Table, switch: Floats) -> Floats:
 
     `ratios` holds p_s / p_c for each of the section's words. A switch past its end means all start words.
     """
-    return np.log(sum(weight * ratios[:m].prod(axis=0, dtype=float) for m, weight in enumerate(switch)))
+    products = [ratios[:m].prod(axis=0, dtype=float) for m in range(len(switch))]
+    result: Floats = np.log(switch @ products)
+    return result
 
 # %% ../nbs/12_openings.ipynb #8de4d7a3
 @kernel

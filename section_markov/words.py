@@ -96,7 +96,9 @@ def shape_of(word: str) -> int:
     return CAPITAL * word[0].isupper() | SHOUTED * word[-1].isupper() | DIGIT * word[0].isdecimal()
 
 # %% ../nbs/02_words.ipynb #421ee94a
-Floats, Ints, Flags = NDArray[np.float64], NDArray[np.int64], NDArray[np.bool_]
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Flags = NDArray[np.bool_]
 
 
 class Words(NamedTuple):
@@ -166,10 +168,10 @@ def cut_at(words: Words, offsets: Iterable[int], text: int = 0) -> Ints:
     wanted = np.fromiter(offsets, np.int64)
     found = words_at(words, wanted, text)
     inner = (words.firsts[text] < found) & (found < words.firsts[text + 1])
-    found, wanted = found[inner], wanted[inner]
-    in_gap = words.ends[found - 1] <= wanted
-    words.cuts[found[in_gap]] = wanted[in_gap]
-    return found
+    opened: Ints = found[inner]
+    in_gap = words.ends[opened - 1] <= wanted[inner]
+    words.cuts[opened[in_gap]] = wanted[inner][in_gap]
+    return opened
 
 # %% ../nbs/02_words.ipynb #961ac78c
 Boundaries = str | Callable[[str], Iterable[int]]  # a rule's name, or a function from a text to offsets
@@ -223,7 +225,7 @@ class Corpus(NamedTuple):
 
 # %% ../nbs/02_words.ipynb #151b35dd
 def section_starts(document: Document, words: Words, text: int = 0) -> list[tuple[int, str]]:
-    """The first word and the topic of each section. One without words goes, and the wound is closed."""
+    """The first word and the topic of each section. One without words goes; if its neighbours match, they merge."""
     edges = words_at(words, [*(section.start for section in document), len(document.text)], text).tolist()
     kept: list[tuple[int, str]] = []
     after_drop = False
