@@ -26,8 +26,8 @@ from .generative import Parameters, estimate, generative_lattice, sample_section
 from .lattice import Lattice
 from .metrics import evaluate
 from .model_files import Arrays, require, structure_arrays, take, take_structure
-from .segmenter import Segmenter
-from .words import Boundaries, Corpus, Ints, Words
+from .segmenter import Scorer, Segmenter
+from .words import Boundaries, Corpus, Ints, Words, candidates
 
 # %% auto #0
 __all__ = ['Setting', 'THETAS', 'ALPHAS', 'choose', 'SectionMarkovModel', 'SentenceTagger', 'CueMatcher']
@@ -127,7 +127,7 @@ class SectionMarkovModel(Segmenter):
             self.notes_.append(f"chose theta = {best[0]} and alpha = {best[1]} on dev")
         self._count(corpus, *best)
 
-    def _lattice(self, texts: Sequence[str], words: Words, positions: Ints) -> Lattice:
+    def _lattice(self, words: Words, positions: Ints) -> Lattice:
         lattice = generative_lattice(self.parameters_, words, positions)
         return with_closings(lattice, words, self.parameters_, self.closings_) if self.closings_ else lattice
 
@@ -179,10 +179,10 @@ class SentenceTagger(Segmenter):
     def _learn(self, documents: list[Document], dev: list[Document], progress: bool) -> None:
         corpus = self._read_corpus(documents)
         self.tagger_ = fit_tagger(
-            corpus, self._candidates([d.text for d in documents], corpus.words, self.boundaries)
+            corpus, candidates([d.text for d in documents], corpus.words, self.boundaries)
         )
 
-    def _lattice(self, texts: Sequence[str], words: Words, positions: Ints) -> Lattice:
+    def _lattice(self, words: Words, positions: Ints) -> Lattice:
         return tagger_lattice(self.tagger_, words, positions)
 
     def _arrays(self) -> Arrays:
@@ -223,7 +223,7 @@ class CueMatcher(Segmenter):
 
     def _learn(self, documents: list[Document], dev: list[Document], progress: bool) -> None:
         corpus, precision = self._read_corpus(documents), self.min_precision
-        allowed = self._candidates([d.text for d in documents], corpus.words, self.boundaries)
+        allowed = candidates([d.text for d in documents], corpus.words, self.boundaries)
 
         def collect(min_precision: float) -> None:
             self.cues_ = fit_cues(corpus, allowed, self.min_count, min_precision)
@@ -238,7 +238,7 @@ class CueMatcher(Segmenter):
     def _calibrate(self, dev: Sequence[Document]) -> None:
         pass
 
-    def _decode(self, texts: Sequence[str], words: Words, positions: Ints) -> tuple[Ints, Ints]:
+    def _decode(self, words: Words, positions: Ints, scorer: Scorer) -> tuple[Ints, Ints]:
         return match_cues(self.cues_, words, positions)
 
     def _arrays(self) -> Arrays:

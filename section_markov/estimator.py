@@ -195,8 +195,21 @@ class Estimator:
             )
         write_model_file(path, {**self.describe(), "words": self.vocabulary_}, self._arrays())
 
-    def _load(self, metadata: dict[str, Any], arrays: Arrays) -> Self:
+    def _load(self, path: FilePath, metadata: dict[str, Any], arrays: Arrays) -> Self:
         """The reverse of `save`."""
+        try:
+            self._restore_metadata(metadata)
+            self._restore(arrays)
+        except InputError as error:
+            raise InputError(f"{path}: the model file is damaged: {error}") from error
+        return self
+
+    def _restore_metadata(self, metadata: dict[str, Any]) -> None:
+        require(
+            isinstance(metadata.get("options"), dict) and "self" not in metadata["options"],
+            "the list of options",
+        )
+        check_options(**self.set_params(**metadata["options"]).get_params())
         for name in ("topics", "words", "notes"):
             require(
                 isinstance(metadata.get(name), list) and all(isinstance(x, str) for x in metadata[name]), name
@@ -217,6 +230,3 @@ class Estimator:
             vocabulary_index(self.vocabulary_),
         )
         require(self._index[:, 1].max() == len(self.vocabulary_) - 1, "the vocabulary")
-        check_options(**self.get_params())
-        self._restore(arrays)
-        return self

@@ -18,19 +18,24 @@ from .emissions import Table
 from .words import Floats, Ints
 
 # %% auto #0
-__all__ = ['Function', 'kernel', 'block_sums', 'on_first_compile']
+__all__ = ['Function', 'kernel', 'summing_kernel', 'block_sums', 'on_first_compile']
 
 # %% ../nbs/08_compiling.ipynb #6c58b201
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, freedoms: tuple[str, ...] = ("contract",)) -> Function:
     """Compile on first use, run without the interpreter's lock, and keep the machine code for next time."""
-    compiled = numba.njit(nogil=True, error_model="numpy", fastmath={"contract"})(function)
+    compiled = numba.njit(nogil=True, error_model="numpy", fastmath=set(freedoms))(function)
     if function.__module__ != "__main__":  # in a notebook a cached caller would miss edits to its callees
         with contextlib.suppress(RuntimeError):  # no folder is writable: compile in every process
             compiled.enable_caching()
     return cast(Function, compiled)
+
+
+def summing_kernel(function: Function) -> Function:
+    """A kernel that may add its numbers in any order, which lets a sum along a row be vectorised."""
+    return kernel(function, ("contract", "reassoc"))
 
 # %% ../nbs/08_compiling.ipynb #5117bdd9
 @kernel

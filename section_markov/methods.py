@@ -7,17 +7,16 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache, partial
-from importlib.resources import files
-from pathlib import Path
 from typing import Any
 
 from .counting_models import CueMatcher, SectionMarkovModel, SentenceTagger
+from .discriminative_model import DiscriminativeModel
 from .documents import Document, InputError
-from .model_files import FilePath, read_model_file, require
+from .model_files import FilePath, read_model_file
 from .segmenter import Segmenter
 
 # %% auto #0
-__all__ = ['METHODS', 'BUNDLED', 'make_model', 'load_model', 'bundled_model', 'segment']
+__all__ = ['METHODS', 'make_model', 'load_model', 'bundled_model', 'segment']
 
 # %% ../nbs/49_methods.ipynb #168caff0
 METHODS: dict[str, Callable[[], Segmenter]] = {
@@ -25,6 +24,7 @@ METHODS: dict[str, Callable[[], Segmenter]] = {
     "paper": SectionMarkovModel,
     "tagger": SentenceTagger,
     "cues": CueMatcher,
+    "discriminative": DiscriminativeModel,
 }
 
 
@@ -35,19 +35,13 @@ def make_model(method: str, **options: Any) -> Segmenter:
     return METHODS[method]().set_params(**options)
 
 # %% ../nbs/49_methods.ipynb #b9b49e70
-BUNDLED = Path(str(files("section_markov"))) / "data" / "clinical.npz"
-
-
 def load_model(path: FilePath) -> Segmenter:
     """Open a saved model of any method, or with "bundled" the clinical one that ships with the package."""
-    metadata, arrays = read_model_file(BUNDLED if path == "bundled" else path)
-    try:
-        require(
-            isinstance(metadata.get("options"), dict) and "method" not in metadata["options"], "the options"
-        )
-        return make_model(metadata.get("method", ""), **metadata["options"])._load(metadata, arrays)
-    except InputError as error:
-        raise InputError(f"{path}: the model file is damaged: {error}") from error
+    metadata, arrays = read_model_file(path)
+    method = str(metadata.get("method"))
+    if method not in METHODS:
+        raise InputError(f"{path}: the model file names an unknown method, {method!r}")
+    return METHODS[method]()._load(path, metadata, arrays)
 
 # %% ../nbs/49_methods.ipynb #43ef81ac
 @cache

@@ -10,6 +10,7 @@ import os
 import uuid
 import zipfile
 from collections.abc import Mapping
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -21,8 +22,8 @@ from .documents import InputError
 from .lattice import Chain, Lengths
 
 # %% auto #0
-__all__ = ['FORMAT_VERSION', 'MAX_MODEL_BYTES', 'Arrays', 'FilePath', 'write_model_file', 'read_model_file', 'require', 'take',
-           'structure_arrays', 'take_structure']
+__all__ = ['FORMAT_VERSION', 'MAX_MODEL_BYTES', 'Arrays', 'FilePath', 'BUNDLED', 'write_model_file', 'read_model_file', 'require',
+           'take', 'structure_arrays', 'take_structure']
 
 # %% ../nbs/43_model_files.ipynb #e3e3c5a5
 FORMAT_VERSION = 1
@@ -50,10 +51,13 @@ def write_model_file(path: FilePath, metadata: Mapping[str, Any], arrays: Arrays
         partial.unlink(missing_ok=True)
 
 # %% ../nbs/43_model_files.ipynb #63944e81
+BUNDLED = Path(str(files("section_markov"))) / "data" / "clinical.npz"
+
+
 def read_model_file(path: FilePath) -> tuple[dict[str, Any], Arrays]:
-    """The metadata and the arrays of a model file. Nothing in it is ever run."""
+    """The metadata and the arrays of a model file, or of "bundled". Nothing in it is ever run."""
     try:
-        with zipfile.ZipFile(path) as archive:
+        with zipfile.ZipFile(BUNDLED if path == "bundled" else path) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_MODEL_BYTES:
                 raise InputError(f"it unpacks to more than {MAX_MODEL_BYTES >> 30} GiB")
             arrays = {

@@ -6,8 +6,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,7 +31,7 @@ from section_markov.words import (
 )
 
 # %% auto #0
-__all__ = ['LETTER', 'JOINER', 'BASE', 'Codes', 'describe', 'character_table', 'encode', 'build_index', 'look_up',
+__all__ = ['LETTER', 'JOINER', 'BASE', 'Codes', 'CHARACTERS', 'describe', 'meet', 'encode', 'build_index', 'look_up',
            'vocabulary_index', 'scan_words']
 
 # %% ../nbs/36_scanner.ipynb #1b6788a7
@@ -51,18 +51,26 @@ def describe(character: str) -> tuple[int, int, int]:
     return (LETTER | shape_of(character) if is_letter else JOINER | gap_mark(character)), times, plus
 
 
-@cache
-def character_table(bits: int) -> Ints:
-    """`describe` for the first `2 ** bits` code points. Most texts need only a small table."""
-    rows = [describe(chr(code)) for code in range(min(2**bits, 0x110000))]
-    return np.array(rows, np.uint64).view(np.int64)
+CHARACTERS = np.zeros((0x110000, 3), np.int64)  # a row for every code point, filled in when it is first met
+
+
+def meet(codes: Iterable[int]) -> None:
+    """Make sure that `CHARACTERS` describes these code points. Threads may race here: they write the same numbers."""
+    for code in codes:
+        if not CHARACTERS[code, 1]:
+            CHARACTERS.view(np.uint64)[code] = describe(chr(code))
+
+
+meet(range(128))
 
 
 def encode(texts: Sequence[str]) -> tuple[Codes, Ints, Ints]:
-    """The texts' code points end to end, where each text starts, and a character table that covers them."""
-    codes = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), np.uint32)
-    bits = 8 if all(map(str.isascii, texts)) else max(8, int(codes.max()).bit_length())
-    return codes, np.cumsum([0, *map(len, texts)]), character_table(bits)
+    """The texts' code points end to end, where each text starts, and the table of characters."""
+    joined = "".join(texts)
+    codes = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32)
+    if not joined.isascii():
+        meet(np.unique(codes[codes > 127]).tolist())
+    return codes, np.array([0, *accumulate(map(len, texts))]), CHARACTERS
 
 # %% ../nbs/36_scanner.ipynb #f16023d4
 @kernel

@@ -36,7 +36,8 @@ from section_markov.words import (
 )
 
 # %% auto #0
-__all__ = ['BATCH_CHARACTERS', 'batches', 'in_order', 'assemble', 'Explanation', 'Probabilities', 'check_possible', 'Segmenter']
+__all__ = ['BATCH_CHARACTERS', 'Scorer', 'batches', 'in_order', 'assemble', 'Explanation', 'Probabilities', 'check_possible',
+           'Segmenter']
 
 # %% ../nbs/45_segmenter.ipynb #3c2d1a98
 BATCH_CHARACTERS = (
@@ -123,6 +124,9 @@ def check_possible(score: float) -> None:
         )
 
 # %% ../nbs/45_segmenter.ipynb #b92ee9e1
+Scorer = Callable[[Ints], Lattice]  # from the candidates' positions
+
+
 class Segmenter(Estimator):
     """The interface of every model. A trained one never changes, so threads can share it, and it can be pickled."""
 
@@ -230,12 +234,12 @@ class Segmenter(Estimator):
         """The score of a document's own sections, right or wrong, by knowledge source."""
         if not isinstance(document, Document):
             raise InputError("explain needs a document with sections, such as the result of segment")
-        words, allowed = self._read([text_of(document)], None)
+        words, allowed, scorer = self._read([text_of(document)], None)
         starts = section_starts(document, words)
         for unknown in {topic for _, topic in starts} - set(self.topics_):
             raise InputError(f"the model has no topic {unknown!r}")
         allowed[[first for first, _ in starts]] = True
-        lattice = self._lattice([document.text], words, positions_of(allowed))
+        lattice = scorer(positions_of(allowed))
         edges = np.searchsorted(lattice.positions, [*(first for first, _ in starts), len(allowed)]).tolist()
         path = [
             (i, j, self.topics_.index(topic))
@@ -251,43 +255,40 @@ class Segmenter(Estimator):
         """The score tables that the search sees. They are for study: their layout is not a stable interface."""
         return self._scored(text, boundaries)[1]
 
-    # A method supplies the next two, and may replace the two after them.
+    # A method supplies `_learn`, and one of the three after it.
 
     def _learn(self, documents: list[Document], dev: list[Document], progress: bool) -> None:
         raise NotImplementedError
 
-    def _lattice(self, texts: Sequence[str], words: Words, positions: Ints) -> Lattice:
+    def _lattice(self, words: Words, positions: Ints) -> Lattice:
         raise InputError(
             f"the method {self.method!r} has no scores, so no confidence, pins, n best or explanation"
         )
 
-    def _candidates(self, texts: Sequence[str], words: Words, rule: Boundaries) -> Flags:
-        return candidates(texts, words, rule)
+    def _prepare(self, texts: Sequence[str], words: Words, rule: Boundaries) -> tuple[Flags, Scorer]:
+        """The candidates, and a function that scores the texts once the candidates are final."""
+        return candidates(texts, words, rule), partial(self._lattice, words)
 
-    def _decode(self, texts: Sequence[str], words: Words, positions: Ints) -> tuple[Ints, Ints]:
+    def _decode(self, words: Words, positions: Ints, scorer: Scorer) -> tuple[Ints, Ints]:
         """The first word and the topic of each section."""
-        _, blocks, topics = best_openings(
-            self._lattice(texts, words, positions), positions.searchsorted(words.firsts)
-        )
+        _, blocks, topics = best_openings(scorer(positions), positions.searchsorted(words.firsts))
         return positions[blocks], topics
 
-    def _read(self, texts: Sequence[str], rule: Boundaries | None) -> tuple[Words, Flags]:
+    def _read(self, texts: Sequence[str], rule: Boundaries | None) -> tuple[Words, Flags, Scorer]:
         self._check_fitted()
         words = scan_words(texts, self._index)
-        allowed = self._candidates(texts, words, self.boundaries if rule is None else rule)
+        allowed, scorer = self._prepare(texts, words, self.boundaries if rule is None else rule)
         check_budget(7 * len(self.topics_) * int(np.count_nonzero(allowed)))
-        return words, allowed
+        return words, allowed, scorer
 
     def _scored(
         self, item: str | Document, rule: Boundaries | None, pins: Iterable[Pin] = ()
     ) -> tuple[Words, Lattice]:
         check_many(pins, "pins")
         text, pins = text_of(item), list(pins)
-        words, allowed = self._read([text], rule)
+        words, allowed, scorer = self._read([text], rule)
         allow_pins(allowed, pins, text, words, self.topics_)
-        return words, with_pins(
-            self._lattice([text], words, positions_of(allowed)), pins, text, words, self.topics_
-        )
+        return words, with_pins(scorer(positions_of(allowed)), pins, text, words, self.topics_)
 
     def _segment_batch(
         self, items: Sequence[str | Document], rule: Boundaries | None, confidence: bool = False
@@ -295,8 +296,8 @@ class Segmenter(Estimator):
         if confidence:
             return [self.segment(item, boundaries=rule, confidence=True) for item in items]
         texts = list(map(text_of, items))
-        words, allowed = self._read(texts, rule)
-        starts, topics = self._decode(texts, words, positions_of(allowed))
+        words, allowed, scorer = self._read(texts, rule)
+        starts, topics = self._decode(words, positions_of(allowed), scorer)
         return assemble(items, words, starts, [self.topics_[topic] for topic in topics.tolist()])
 
     def _calibrate(self, dev: Sequence[Document]) -> None:
