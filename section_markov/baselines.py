@@ -79,7 +79,7 @@ def fit_cues(corpus: Corpus, allowed: Flags, min_count: int = 5, min_precision: 
             n += 1
     topic_of, taken = {}, set[int]()
     for phrase, everywhere in matches.items():
-        places = everywhere - taken
+        places = everywhere - taken if len(everywhere - taken) >= min_count else everywhere
         if opens := places & starts:
             topic = int(np.bincount(topic_at[list(opens)]).argmax())
             if sum(at in starts or topic_at[at] == topic for at in places) >= min_precision * len(places):

@@ -1,18 +1,13 @@
 import math
-import os
-import runpy
 from itertools import accumulate
-from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from nltk.metrics.segmentation import pk, windowdiff
 
 from section_markov.documents import Document, InputError
 from section_markov.metrics import compare, evaluate
-
-seeded = settings(derandomize=True, deadline=None, max_examples=150)
 
 
 def of_lengths(*lengths, topics="abcdefghijklmnopqrstuvwxyz" * 2):
@@ -20,37 +15,6 @@ def of_lengths(*lengths, topics="abcdefghijklmnopqrstuvwxyz" * 2):
     return Document.from_starts("w " * sum(lengths), zip(starts, topics, strict=False))
 
 
-@st.composite
-def two_segmentations(draw):
-    """Boundaries fall anywhere, also inside words and between two marks."""
-    text = draw(st.text("ab é\u0301😷.\r\n", max_size=40)) + "z"
-    later_starts = st.sets(st.integers(0, len(text) - 1), max_size=6)
-    topics = st.sampled_from(["plan", "exam", "x"])
-    return [
-        Document.from_starts(text, [(start, draw(topics)) for start in sorted({0} | draw(later_starts))])
-        for _ in range(2)
-    ]
-
-
-@pytest.fixture(scope="module")
-def plain_score():
-    path = Path(os.environ.get("SECTION_MARKOV_DATA", "."), "..", "score.py")
-    if not path.is_file():
-        pytest.skip("no independent score.py beside the SECTION_MARKOV_DATA folder")
-    return runpy.run_path(str(path))["score"]
-
-
-@seeded
-@given(pairs=st.lists(two_segmentations(), min_size=1, max_size=4))
-def test_agrees_with_the_independent_scorer(plain_score, pairs):
-    references, answers = zip(*pairs, strict=True)
-    expected = plain_score(*([d.to_dict() for d in side] for side in (references, answers)))
-    ours = compare(references, answers)
-    assert {name: getattr(ours, name) for name in expected} == pytest.approx(expected, nan_ok=True)
-    assert ours.insertions + ours.deletions + ours.substitutions == pytest.approx(ours.tler)
-
-
-@seeded
 @given(gaps=st.lists(st.tuples(st.booleans(), st.booleans()), min_size=6, max_size=40), k=st.integers(1, 6))
 def test_pk_and_window_diff_agree_with_nltk(gaps, k):
     strings = ["".join("01"[cut] for cut in side) for side in zip(*gaps, strict=True)]

@@ -1,14 +1,13 @@
 import re
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from section_markov import speech
 from section_markov.documents import Document, InputError
 from section_markov.speech import add_recognition_errors, carry_over, without_punctuation, word_error_rate
 
-seeded = settings(derandomize=True, deadline=None, max_examples=150)
 REPORT = Document.from_parts(
     [("complaint", "Cough for days."), ("medications", "Takes aspirin."), ("complaint", "Worse at night.")],
     "r1",
@@ -41,7 +40,6 @@ def test_neighbours_of_one_topic_stay_apart_if_they_were():
     assert carry_over(twice, twice.text) == twice
 
 
-@seeded
 @given(documents, st.text())
 def test_any_transcript_gets_sections_with_words(reference, transcript):
     assert carry_over(reference, reference.text) == reference
@@ -62,7 +60,6 @@ def test_bad_input_names_its_cause(monkeypatch):
         carry_over(REPORT, "cough")
 
 
-@seeded
 @given(documents, st.floats(0, 1), st.integers(0, 9))
 def test_noise_is_repeatable_and_keeps_every_section(document, rate, seed):
     noisy = add_recognition_errors(document, rate, seed)

@@ -141,7 +141,6 @@ def table_2() -> Result:
         "word_error_rate": error_rate(said, heard),
         "manual": {name: with_intervals(metrics) for name, metrics in manual.items()},
         "recognised": {name: with_intervals(metrics) for name, metrics in recognised.items()},
-        "tuned_gains": gains(recognised, "cues", "paper_tuned"),
         "noise": noise_curve(models, said),
         "claims": speech_claims(manual, recognised),
     }

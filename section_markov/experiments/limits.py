@@ -13,7 +13,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ..bootstrap import difference, redraw, summarise, with_intervals
+from ..bootstrap import redraw, summarise, with_intervals
 from ..corpora import load_corpus
 from ..documents import Document, Section
 from .comparisons import DICTATED, Result, chosen, shape, splits
@@ -107,6 +107,5 @@ def other_corpora() -> Result:
             "test_documents": len(test),
             "tuned": chosen(models["paper_tuned"]),
             "systems": {name: with_intervals(metrics) for name, metrics in scores.items()},
-            "gain_over_tagger": difference(scores["tagger"], scores["paper_tuned"]),
         }
     return result

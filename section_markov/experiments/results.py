@@ -85,5 +85,4 @@ def dot_plot(
     ax.set_yticks(range(len(systems)), list(systems))
     name = rate.upper() if rate.endswith("er") else "mean error" if rate == "mean" else rate
     ax.set(ylim=(len(systems) - 0.4, -0.5), xlabel=f"{name} (%)")
-    ax.update_datalim([(0, 0)])
     ax.grid(axis="x")
