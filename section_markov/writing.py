@@ -18,7 +18,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from .decoding import FilePath, blame
-from .documents import Document, InputError, Section, section_html, topic_colour
+from .documents import Document, InputError, section_html, topic_colour
 from .folders import suffix_of
 
 # %% auto #0
