@@ -45,6 +45,27 @@ def _log(x: float) -> float:
         series = series * (z * z) + coefficient
     return twos * LOG_2 + z * series if x > 0 else -np.inf
 
+# %% ../nbs/30_confidence.ipynb #a8734259
+@kernel
+def _normalise(shares: Floats, first: int, stop: int, top: Floats, total: Floats) -> None:
+    """Turn rows `first:stop` from log-scores into shares of each column's sum; leave that sum's logarithm in `top`."""
+    states = shares.shape[1]
+    for s in range(states):
+        top[s], total[s] = -1e300, 0.0
+    for row in range(first, stop):
+        for s in range(states):
+            top[s] = max(top[s], shares[row, s])
+    for row in range(first, stop):
+        for s in range(states):
+            shares[row, s] = _exp(shares[row, s] - top[s])
+            total[s] += shares[row, s]
+    for s in range(states):
+        top[s] += _log(total[s])
+        total[s] = 1 / max(total[s], 1.0)
+    for row in range(first, stop):
+        for s in range(states):
+            shares[row, s] *= total[s]
+
 # %% ../nbs/30_confidence.ipynb #56a3aedc
 @kernel
 def _times(weights: Floats, j: int, matrix: Floats, out: Floats) -> None:
@@ -96,27 +117,6 @@ def _enter(
     for s in range(len(move)):
         if sums[j, s] <= UNDERFLOW:
             entry[j, s] = _log_sum_in(ending, j, move, s)
-
-# %% ../nbs/30_confidence.ipynb #a8734259
-@kernel
-def _normalise(shares: Floats, first: int, stop: int, top: Floats, total: Floats) -> None:
-    """Turn rows `first:stop` from log-scores into shares of each column's sum; leave that sum's logarithm in `top`."""
-    states = shares.shape[1]
-    for s in range(states):
-        top[s], total[s] = -1e300, 0.0
-    for row in range(first, stop):
-        for s in range(states):
-            top[s] = max(top[s], shares[row, s])
-    for row in range(first, stop):
-        for s in range(states):
-            shares[row, s] = _exp(shares[row, s] - top[s])
-            total[s] += shares[row, s]
-    for s in range(states):
-        top[s] += _log(total[s])
-        total[s] = 1 / max(total[s], 1.0)
-    for row in range(first, stop):
-        for s in range(states):
-            shares[row, s] *= total[s]
 
 # %% ../nbs/30_confidence.ipynb #33367e1c
 @kernel

@@ -34,7 +34,7 @@ from section_markov.words import (
 __all__ = ['LETTER', 'JOINER', 'BASE', 'Codes', 'CHARACTERS', 'describe', 'meet', 'encode', 'build_index', 'look_up',
            'vocabulary_index', 'scan_words']
 
-# %% ../nbs/36_scanner.ipynb #1b6788a7
+# %% ../nbs/36_scanner.ipynb #99266d11
 LETTER, JOINER = 1 << 11, 1 << 12  # a letter may start a word; a joiner only continues one
 BASE = 0x9E3779B97F4A7C15  # odd, with well-mixed bits
 Codes = NDArray[np.uint32]
@@ -50,7 +50,7 @@ def describe(character: str) -> tuple[int, int, int]:
         times, plus = times * BASE % 2**64, (plus + ord(folded)) * BASE % 2**64
     return (LETTER | shape_of(character) if is_letter else JOINER | gap_mark(character)), times, plus
 
-
+# %% ../nbs/36_scanner.ipynb #14829741
 CHARACTERS = np.zeros((0x110000, 3), np.int64)  # a row for every code point, filled in when it is first met
 
 
