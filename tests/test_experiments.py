@@ -45,6 +45,15 @@ def test_table_2_falls_back_on_simulated_errors_and_says_so(monkeypatch, tmp_pat
     assert result["recognised"]["cues"]["wler"] > result["manual"]["cues"]["wler"]
 
 
+@pytest.mark.corpora
+def test_the_fall_back_takes_the_reports_that_were_recognised(monkeypatch):
+    said, _, recogniser = comparisons.said_and_heard()
+    if recogniser == "simulated":
+        pytest.skip("needs mtsamples-asr, which has no download")
+    monkeypatch.setattr(comparisons, "has_corpus", lambda name: False)
+    assert comparisons.said_and_heard()[::2] == (said, "simulated")
+
+
 def test_intervals_cover_the_true_rate_about_95_times_in_100():
     rng = np.random.default_rng(0)
     test_sets = (np.column_stack([rng.integers(0, 41, 100), np.full(100, 100)]) for _ in range(400))

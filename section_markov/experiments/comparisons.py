@@ -10,9 +10,11 @@ from typing import Any
 
 from ..bootstrap import Estimate, difference, redraw_rate, summarise, with_intervals
 from ..corpora import has_corpus, load_corpus
+from ..dictation import SIZES
 from ..documents import Document
 from ..methods import make_model
 from ..metrics import WORD, Metrics, evaluate
+from ..mtsamples import coin
 from ..speech import add_recognition_errors, word_error_rate
 
 # %% auto #0
@@ -76,7 +78,9 @@ def said_and_heard() -> tuple[list[Document], list[Document], str]:
     """Test reports as dictated, the same as recognised, and who recognised them: "Whisper" or "simulated"."""
     test = load_corpus(DICTATED, "test")
     if not has_corpus("mtsamples-asr"):
-        return test[:67], [add_recognition_errors(report, rate=0.186) for report in test[:67]], "simulated"
+        drawn = sorted(test, key=lambda report: coin(f"asr/{report.id}"))[: SIZES["test"]]
+        said = sorted(drawn, key=lambda report: report.id)
+        return said, [add_recognition_errors(report, rate=0.186) for report in said], "simulated"
     heard, by_id = load_corpus("mtsamples-asr", "test"), {report.id: report for report in test}
     return [by_id[report.id] for report in heard], heard, "Whisper"
 

@@ -83,9 +83,10 @@ def learning_curve() -> Result:
     train, _, test = splits(DICTATED)
     sizes = (10, 20, 50, 100, 200, 500, 1000, len(train))
     samples = [[random.Random(seed).sample(train, n) for seed in range(3 if n <= 500 else 1)] for n in sizes]
+    runs = {"basic": samples, "cues": samples, "paper": samples, "discriminative": samples[:5]}
     curves = {
-        method: [[evaluate(make_model(method).fit(some), test).to_dict() for some in row] for row in samples]
-        for method in ("basic", "cues", "paper")
+        method: [[evaluate(make_model(method).fit(some), test).to_dict() for some in row] for row in rows]
+        for method, rows in runs.items()
     }
     return {"sizes": sizes, "curves": curves}
 
