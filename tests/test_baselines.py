@@ -63,6 +63,7 @@ def test_a_phrase_that_mostly_raises_false_alarms_is_no_cue():
 
 
 def test_a_cue_does_not_run_on_into_the_next_text():
-    model, texts = matcher(), ["fever. family", "history of gout."]
+    model, texts = matcher(), ["fever. she", "should rest."]
     assert model.segment_many(texts) == [model.segment(text) for text in texts]
     assert model.segment_many(texts)[0].topics == ["complaint"]
+    assert model.segment(" ".join(texts)).topics == ["complaint", "plan"]
