@@ -6,7 +6,7 @@ window.sectionMarkovPlay = (() => {
     return element;
   }
   const row = (tag, cells) => make("tr", {}, ...cells.map(cell => make(tag, {}, cell)));
-  const decimal = value => value.toFixed(1).replace("-", "−");
+  const decimal = value => value.toFixed(1).replace("-0.0", "0.0").replace("-", "−");
   const dataOf = root => JSON.parse(root.querySelector("script").textContent);
   const slider = (name, max, value, oninput) =>
     make("input", { type: "range", ariaLabel: name, min: 0, max, value, oninput });
@@ -22,7 +22,7 @@ window.sectionMarkovPlay = (() => {
     const next = button("Next", () => position.valueAsNumber + 1);
     const boxes = cells.map((_, index) => button("", () => index));
     const labels = sentences.map((text, i) => make("th", { scope: "row" }, `${i + 1}`, make("span", {}, `. ${text}`)));
-    const head = row("th", ["A section ends with sentence", ...topics]);
+    const head = row("th", ["Last sentence", ...topics]);
     topics.forEach((topic, t) => (head.children[t + 1].style.background = colours[topic]));
     const rows = labels.map((label, i) =>
       make("tr", {}, label, ...topics.map((_, t) => make("td", {}, boxes[indexOf(i + 1, t)]))));
