@@ -177,13 +177,15 @@ MOST_TOPICS = 78  # with `other` and a preamble, 80
 def choose_topic(name: str, profile: Profile, likeness: Mapping[str, float], corpus_size: int) -> str:
     """Where one name belongs, given its likeness to each topic so far."""
     needed = max(math.ceil(math.sqrt(corpus_size) / 4), min(2, corpus_size) if profile.is_plain else 1)
-    may_found = len(profile.documents) >= needed and len(likeness) < MOST_TOPICS
+    is_rare = len(profile.documents) < needed
+    is_doubtful = is_rare and profile.is_plain
+    may_found = not is_rare and len(likeness) < MOST_TOPICS
     best = max(likeness, key=likeness.__getitem__, default=None)
-    if best and likeness[best] >= (JOIN if may_found or profile.is_plain else JOIN_IF_RARE):
+    if best and likeness[best] >= (JOIN if may_found or is_doubtful else JOIN_IF_RARE):
         return best
     if may_found:
         return name.replace(" ", "_")
-    return NO_SECTION if profile.is_plain else OTHER
+    return NO_SECTION if is_doubtful else OTHER
 
 # %% ../nbs/66_heading_groups.ipynb #11da0b05
 def group_headings(

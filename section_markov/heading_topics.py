@@ -62,17 +62,17 @@ def running_text(body: str) -> str:
     return " ".join(line if line[-1] in ".!?।؟" else line.rstrip(":;, ") + "." for line in lines)
 
 
-def spoken_form(source: Document, parts: Sequence[Part]) -> Document:
-    """Lower-case running text, each section opened by the words of its heading."""
-    pieces = [(part.topic, f"{part.name} {running_text(part.body).lower()}".lstrip()) for part in parts]
-    return Document.from_parts(pieces, source.id)
-
-
-def bare_form(source: Document, parts: Sequence[Part]) -> Document:
-    """Running text with no trace of the headings."""
+def spoken_form(source: Document, parts: Sequence[Part], lower: bool) -> Document:
+    """Running text, each section opened by the words of its heading."""
+    pieces = [(part.topic, f"{part.name.capitalize()} {running_text(part.body)}".lstrip()) for part in parts]
     return Document.from_parts(
-        [(part.topic, running_text(part.body)) for part in parts if part.name], source.id
+        [(topic, text.lower() if lower else text) for topic, text in pieces], source.id
     )
+
+
+def bare_form(source: Document, parts: Sequence[Part], lower: bool) -> Document:
+    """Running text with no trace of the headings."""
+    return spoken_form(source, [part._replace(name="") for part in parts if part.name], lower)
 
 # %% ../nbs/67_heading_topics.ipynb #38ff872c
 def some_of(names: Sequence[str], most: int = 4) -> str:
@@ -142,7 +142,8 @@ def learn_from_headings(texts: Iterable[Document | str], grouping: Grouping | No
         empty += len(every_part[1:]) - sum(1 for part in parts if part.name)
         if any(part.name for part in parts):
             labelled.append(typed_form(source, parts))
-            documents += [labelled[-1], spoken_form(source, parts), bare_form(source, parts)]
+            odd = len(labelled) % 2 == 1
+            documents += [labelled[-1], spoken_form(source, parts, odd), bare_form(source, parts, not odd)]
         else:
             unheaded.append(source.id)
     if not labelled:

@@ -11,16 +11,21 @@ from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pycrfsuite
 from hmmlearn._hmmc import viterbi
 from numpy.typing import NDArray
 
+from ..corpora import load_corpus
 from ..documents import Document
+from .results import store
+from ..metrics import compare
 
 # %% auto #0
-__all__ = ['BREAKS', 'WORD', 'split_sentences', 'sentence_topics', 'merge_sentences', 'HmmPeer', 'crf_features', 'CrfPeer']
+__all__ = ['BREAKS', 'WORD', 'RULES', 'PENALTIES', 'split_sentences', 'sentence_topics', 'merge_sentences', 'HmmPeer',
+           'crf_features', 'CrfPeer', 'peer_scores', 'tuned_crf']
 
 # %% ../../nbs/90_peers.ipynb #279ad37b
 BREAKS = {"sentences": re.compile(r"[.!?]\s+|\n\s*"), "lines": re.compile(r"\n\s*")}
@@ -140,3 +145,34 @@ class CrfPeer:
         return merge_sentences(
             text, starts, [label[1:] for label in self.tagger.tag(crf_features(sentences))]
         )
+
+# %% ../../nbs/90_peers.ipynb #2b9c7df4
+RULES = {
+    "csabstruct": "lines",
+    "nicta": "lines",
+    "legal": "lines",
+    "mtsamples-dictated": "sentences",
+    "mtsamples-bare": "sentences",
+}
+PENALTIES = (0.1, 1.0, 10.0)
+
+
+def peer_scores(peer: CrfPeer, documents: Sequence[Document]) -> dict[str, float]:
+    """The figures that a corpus of this kind is judged by, in percent."""
+    metrics = compare(documents, [peer.segment(document.text) for document in documents])
+    names = ("line_accuracy",) if peer.boundaries == "lines" else ("coaer", "wler", "tler")
+    return {name: round(getattr(metrics, name), 2) for name in names}
+
+# %% ../../nbs/90_peers.ipynb #ec1cb66b
+def tuned_crf(corpus: str) -> dict[str, Any]:
+    """The dev scores of each penalty, and the test scores of the best."""
+    train, dev, test = (load_corpus(corpus, split) for split in ("train", "dev", "test"))
+    peers = {c2: CrfPeer(RULES[corpus], c2).fit(train) for c2 in PENALTIES}
+    scores = {c2: peer_scores(peer, dev) for c2, peer in peers.items()}
+    choose = max if RULES[corpus] == "lines" else min
+    best = choose(scores, key=lambda c2: sum(scores[c2].values()))
+    return {"boundaries": RULES[corpus], "c2": best, "dev": scores, "test": peer_scores(peers[best], test)}
+
+# %% ../../nbs/90_peers.ipynb #a9c465ad
+if __name__ == "__main__" and "__file__" in globals():
+    store("peers", {corpus: tuned_crf(corpus) for corpus in RULES})

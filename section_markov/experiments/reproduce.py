@@ -21,6 +21,11 @@ __all__ = ['EXPERIMENTS', 'run', 'main']
 
 # %% ../../nbs/99_reproduce.ipynb #af57945f
 EXPERIMENTS = {  # the name of the stored result: module in this package, and function
+    "headings": "experiments.heading_trial:heading_trial",
+    "trained": "experiments.accuracy:trained",
+    "adaptation": "experiments.accuracy:adaptation",
+    "ingredients": "experiments.accuracy:ingredients",
+    "bundled": "experiments.accuracy:bundled",
     "other_corpora": "experiments.limits:other_corpora",
     "learning_curve": "experiments.limits:learning_curve",
     "table_2": "experiments.comparisons:table_2",
@@ -29,6 +34,9 @@ EXPERIMENTS = {  # the name of the stored result: module in this package, and fu
     "openings": "experiments.ablations:openings",
     "structure": "experiments.ablations:structure",
     "mistakes": "experiments.limits:mistakes",
+    "own_scores": "experiments.next_steps:own_scores",
+    "next_steps": "experiments.next_steps:next_steps",
+    "calibration": "experiments.next_steps:calibration",
 }
 
 # %% ../../nbs/99_reproduce.ipynb #713f1444
