@@ -94,7 +94,7 @@ def fit_temperatures(answers: Sequence[tuple[Lattice, Path]], right: Sequence[fl
 
     # Walk downhill in powers of two, with ever smaller steps. Sharpening is capped: a flawless dev set proves little.
     here = np.zeros(2)
-    for step in (1, 1 / 2, 1 / 4):
+    for step in (1, 1 / 2, 1 / 4, 1 / 8):
         while True:
             around = np.clip(
                 here + step * np.array([(0, 0), (1, 1), (-1, -1), (1, 0), (-1, 0), (0, 1), (0, -1)]), -1, 6

@@ -21,10 +21,13 @@ from .words import Floats, word_pattern
 # %% auto #0
 __all__ = ['in_model_order', 'decode_scores']
 
-# %% ../nbs/48_own_scores.ipynb #4d7438ad
+# %% ../nbs/48_own_scores.ipynb #a61669c2
 def in_model_order(scores: ArrayLike, rows: int, topics: Sequence[str], names: Sequence[str]) -> Floats:
     """Check a table with a column for each of `topics`, and give it one for each of `names`; -inf where it had none."""
-    table = np.asarray(scores)
+    try:
+        table = np.asarray(scores)
+    except ValueError:
+        raise InputError("the rows of the scores differ in length") from None
     if table.dtype.kind not in "fiu" or table.shape != (rows, len(topics)):
         raise InputError(
             f"the scores must be numbers, {rows} sentences by {len(topics)} topics, not {table.shape}"
