@@ -23,9 +23,8 @@ def least_regrets(scores: Floats, n: int) -> list[tuple[float, int, int]]:
     """The `n` best allowed cells of a table, as (how far below the best, row, column)."""
     flat = scores.ravel()
     cells = np.argpartition(-flat, min(n, len(flat)) - 1)[:n]
-    return [
-        (float(flat.max() - flat[c]), *divmod(int(c), scores.shape[1])) for c in cells if flat[c] > -np.inf
-    ]
+    best, width = flat.max(), scores.shape[1]
+    return [(float(best - flat[c]), c // width, c % width) for c in cells.tolist() if flat[c] > -np.inf]
 
 # %% ../nbs/33_n_best.ipynb #c50df0b3
 MAX_BLOCKS = 5_000  # the plain table that guides this search takes quadratic time
