@@ -5,7 +5,7 @@
 # %% ../nbs/38_discriminative.ipynb #9ea96164
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,8 +19,8 @@ from .scanner import look_up
 from .words import STOP, Floats, Ints, follows, positions_of
 
 # %% auto #0
-__all__ = ['TEMPLATES', 'Templates', 'Bags', 'bag_scores', 'word_values', 'distinct_words', 'Evidence', 'gather', 'Weights',
-           'crf_lattice', 'Gradient', 'likelihood_gradient']
+__all__ = ['TEMPLATES', 'MOST_AT_ONCE', 'Templates', 'Bags', 'bag_scores', 'word_values', 'distinct_words', 'Evidence', 'gather',
+           'Weights', 'crf_lattice', 'Gradient', 'likelihood_gradient', 'feature_gradient']
 
 # %% ../nbs/38_discriminative.ipynb #8cef7089
 class Templates(NamedTuple):
@@ -37,7 +37,8 @@ TEMPLATES = Templates(
     templates(
         "style marks&style marks&until&ahead word word.1 word.2 word.3 word&word.1 word.1&word.2 word&word.1&word.2 "
         "word&word.1&word.2&word.3 word@0:3 word@0:10 prefix suffix prefix&prefix.1 suffix@1:4 word&marks word&until&ahead "
-        "word&marks.1 word.-1 word.-1&word tenth before after",
+        "word&marks.1 word.-1 word.-1&word tenth before after "
+        "marks&ahead&style marks&until&ahead&style marks&marks.-1&style marks&marks.1&style head&ahead",
         "opening",
     ),
     templates(
@@ -62,31 +63,45 @@ class Bags(NamedTuple):
         a, b = self.edges[first], self.edges[stop]
         return Bags(self.features[a:b], self.values[a:b], self.edges[first : stop + 1] - a)
 
+# %% ../nbs/38_discriminative.ipynb #6b66e1ad
+MOST_AT_ONCE = 256
+
 
 @kernel
-def bag_scores(weights: Table, features: Numbers, values: NDArray[np.float32], edges: Ints) -> Floats:
-    """The bags times the weights: a score for each bag and topic."""
+def bag_scores(
+    weights: NDArray[Any], unit: float, features: Numbers, values: NDArray[np.float32], edges: Ints
+) -> Floats:
+    """The bags times the weights, which are counted in `unit`s: a score for each bag and topic."""
     topics, width = weights.shape[1], features.shape[1]
-    scores, total, rows = (
-        np.empty((len(edges) - 1, topics)),
-        np.empty(topics, np.float32),
-        np.zeros(width + 3, np.uint32),
+    scores, total = np.empty((len(edges) - 1, topics)), np.empty(topics, np.float32)
+    rows, times = (
+        np.empty(MOST_AT_ONCE + width + 4, np.uint32),
+        np.empty(MOST_AT_ONCE + width + 4, np.float32),
     )
     for bag in range(len(scores)):
         for t in range(topics):
             total[t] = 0
-        for k in range(edges[bag], edges[bag + 1]):
-            value, known = values[k], 0
-            for f in range(width):
-                rows[known] = features[k, f]
-                known += features[k, f] > 0
-            rows[known] = rows[known + 1] = rows[known + 2] = 0
-            for f in range(0, known, 4):
+        k = edges[bag]
+        while k < edges[bag + 1]:
+            n = 0
+            while (
+                k < edges[bag + 1] and n < MOST_AT_ONCE
+            ):  # list the known features, with no branch on which they are
+                for f in range(width):
+                    rows[n], times[n] = features[k, f], values[k]
+                    n += features[k, f] > 0
+                k += 1
+            for spare in range(4):
+                rows[n + spare], times[n + spare] = 0, 0
+            for f in range(0, n, 4):
                 a, b, c, d = rows[f], rows[f + 1], rows[f + 2], rows[f + 3]
+                p, q, r, s = times[f], times[f + 1], times[f + 2], times[f + 3]
                 for t in range(topics):
-                    total[t] += value * (weights[a, t] + weights[b, t] + weights[c, t] + weights[d, t])
+                    total[t] += (
+                        p * weights[a, t] + q * weights[b, t] + (r * weights[c, t] + s * weights[d, t])
+                    )
         for t in range(topics):
-            scores[bag, t] = total[t]
+            scores[bag, t] = unit * total[t]
     return scores
 
 # %% ../nbs/38_discriminative.ipynb #a99d2fc0
@@ -144,9 +159,10 @@ def gather(described: Described, positions: Ints, where: Templates, index: Ints)
 class Weights(NamedTuple):
     """The numbers of a semi-Markov CRF. None of them is a probability."""
 
-    features: Table  # (F + 1, T)
+    features: NDArray[Any]  # (F + 1, T) float32 while learning, then rounded to int16
     chain: Chain
     lengths: Lengths
+    unit: float = 1.0  # what 1 in `features` is worth
 
 
 @kernel
@@ -160,7 +176,9 @@ def _add_per_word(body: Floats, per_word: Floats, positions: Ints, documents: In
 
 def crf_lattice(weights: Weights, evidence: Evidence) -> Lattice:
     """Score texts: every table is a sum of weights."""
-    body, opening, closing, kind = (bag_scores(weights.features, *bags) for bags in evidence[2:])
+    body, opening, closing, kind = (
+        bag_scores(weights.features, weights.unit, *bags) for bags in evidence[2:]
+    )
     _add_per_word(body, kind, evidence.positions, evidence.documents)
     return make_lattice(evidence.positions, weights.chain, weights.lengths, body)._replace(
         opening=opening, closing=closing
@@ -189,3 +207,38 @@ def likelihood_gradient(lattice: Lattice, edges: Ints, topics: Ints) -> Gradient
     np.add.at(lengths, (np.minimum(sizes, len(lengths) - 1), topics), 1)
     body = np.cumsum(opening - closing, axis=0) + closing
     return Gradient(body, opening, closing, np.diff(lattice.positions)[None] @ body, moves, lengths)
+
+# %% ../nbs/38_discriminative.ipynb #a476d670
+@kernel
+def feature_gradient(
+    features: Numbers, values: NDArray[np.float32], edges: Ints, gradient: Floats, slots: Numbers
+) -> tuple[Numbers, Table]:
+    """The bags, transposed, times the gradient of their scores: the rows of weights that it touches, and theirs.
+
+    `slots` is scratch space, all zeros, with an entry for each row of weights.
+    """
+    topics, n = gradient.shape[1], 0
+    rows = np.empty(min(features.size, len(slots)), np.int32)
+    sums, here = np.empty((len(rows), topics), np.float32), np.empty(topics, np.float32)
+    for bag in range(len(gradient)):
+        large = 0
+        for t in range(topics):
+            here[t] = gradient[bag, t]
+            large += abs(gradient[bag, t]) > 1e-3
+        for k in range(
+            edges[bag], edges[bag + 1] if large else 0
+        ):  # most blocks are soon right, and teach nothing
+            value = values[k]
+            for f in range(features.shape[1]):
+                row = features[k, f]
+                if row and slots[row]:
+                    slot = slots[row] - 1
+                    for t in range(topics):
+                        sums[slot, t] += value * here[t]
+                elif row:
+                    for t in range(topics):
+                        sums[n, t] = value * here[t]
+                    rows[n], slots[row], n = row, n + 1, n + 1
+    for row in rows[:n]:
+        slots[row] = 0
+    return rows[:n], sums[:n]

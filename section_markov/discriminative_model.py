@@ -6,8 +6,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from os import PathLike
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .context import context_chain
 from .counting_models import choose
@@ -29,8 +31,8 @@ from section_markov.model_files import (
 from .scanner import build_index
 from .segmenter import Scorer, Segmenter
 from section_markov.training import (
-    H,
     Learner,
+    Recipe,
     as_weights,
     examples_of,
     second_opinion,
@@ -41,14 +43,14 @@ from .transitions import bigram, bigram_chain, count_transitions, log
 from .words import Boundaries, Corpus, Flags, Floats, Ints, Words, candidates, positions_of
 
 # %% auto #0
-__all__ = ['coarsened', 'grown', 'with_context', 'take_templates', 'DiscriminativeModel']
+__all__ = ['CUTOFF', 'coarsened', 'grown', 'with_context', 'take_templates', 'DiscriminativeModel']
 
 # %% ../nbs/47_discriminative_model.ipynb #e9f2ce4c
-def coarsened(features: Table, step: float) -> Table:
-    """Weights as whole multiples of `step`. Those near their row's median become equal to it, and compress well."""
+def coarsened(features: Table, step: float) -> NDArray[np.int16]:
+    """Weights in whole units of `step`. Those near their row's median become equal to it, and compress well."""
     median = np.median(features, axis=1, keepdims=True)
     steps = np.round(median / step) + np.round((features - median) / step)
-    result: Table = (steps.clip(-32767, 32767) * step).astype(np.float32)
+    result: NDArray[np.int16] = steps.clip(-32767, 32767).astype(np.int16)
     return result
 
 
@@ -58,7 +60,7 @@ def grown(table: Floats, topics: int) -> Floats:
         [table, np.repeat(np.median(table, axis=1, keepdims=True), topics - table.shape[1], axis=1)]
     )
 
-
+# %% ../nbs/47_discriminative_model.ipynb #64458566
 def with_context(transitions: Floats, corpus: Corpus, order: int, positions: int) -> Chain:
     """Learnt transitions, plus half of what the longer context changes in the counted ones."""
     counted = bigram_chain(
@@ -73,7 +75,7 @@ def with_context(transitions: Floats, corpus: Corpus, order: int, positions: int
         t,
     )
 
-
+# %% ../nbs/47_discriminative_model.ipynb #c28d43a2
 def take_templates(arrays: Arrays, name: str) -> Ints:
     """Templates from a model file, checked so that none looks outside the table of traits."""
     rows = take(arrays, f"{name}_templates", np.int64, None, 9)
@@ -82,7 +84,10 @@ def take_templates(arrays: Arrays, name: str) -> Ints:
     require(inside and 0 < len(rows) <= 200, f"a template of the {name}")
     return rows
 
-# %% ../nbs/47_discriminative_model.ipynb #64458566
+# %% ../nbs/47_discriminative_model.ipynb #f276185e
+CUTOFF = 64  # words; sections that are longer share one length score
+
+
 class DiscriminativeModel(Segmenter):
     """A semi-Markov CRF: the paper's lattice, trained for conditional likelihood. The most accurate method.
 
@@ -96,6 +101,8 @@ class DiscriminativeModel(Segmenter):
 
     With `dev`, `fit` chooses how far to trust the counted model's scores, and a bonus for opening a section.
     """
+
+    _recipe = Recipe()
 
     def __init__(
         self, *, epochs: int = 8, seed: int = 0, start_from: Segmenter | FilePath | None = None,
@@ -130,7 +137,7 @@ class DiscriminativeModel(Segmenter):
 
     def _earlier(self) -> DiscriminativeModel | None:
         start = self.start_from
-        if start is not None and not isinstance(start, Segmenter):
+        if isinstance(start, str | PathLike):
             metadata, arrays = read_model_file(start)
             if metadata.get("method") != self.method:
                 raise InputError(f"{start}: training can only start from a discriminative model")
@@ -161,34 +168,34 @@ class DiscriminativeModel(Segmenter):
             np.zeros((topics + 1, topics + 1)),
         )
         lengths, repeats = (
-            np.zeros((H["cut"] + 1, topics)),
+            np.zeros((CUTOFF + 1, topics)),
             count_transitions(corpus.sequences, topics).trace() > 0,
         )
         if earlier:
-            features[self.keys_.searchsorted(old) + 1] = grown(earlier.weights_.features[1:], topics)
+            features[self.keys_.searchsorted(old) + 1] = grown(
+                earlier.weights_.features[1:] * earlier.weights_.unit, topics
+            )
             lengths, kept = grown(earlier.weights_.lengths.table, topics), [*range(len(earlier.topics_)), -1]
             transitions[np.ix_(kept, kept)] = np.nan_to_num(earlier.transitions_, neginf=0)
             repeats |= np.isfinite(earlier.transitions_[0, 0])
         if not (repeats if self.self_transitions is None else self.self_transitions):
             np.fill_diagonal(transitions, -np.inf)
-        return Learner(features, transitions, lengths)
+        return Learner(features, transitions, lengths, self._recipe)
 
     def _set_keys(self, keys: Ints) -> None:
         self.keys_, self._rows = keys, build_index(keys)
 
     def _coarsen(self, step: float) -> None:
         """Round the weights, and drop the features that then have none."""
-        features = coarsened(self.weights_.features, step)
+        features = coarsened(self.weights_.features * np.float32(self.weights_.unit), step)
         useful = features[1:].any(axis=1)
-        self.step_, self.weights_ = step, self.weights_._replace(features=features[np.append(True, useful)])
+        self.weights_ = self.weights_._replace(features=features[np.append(True, useful)], unit=step)
         self._set_keys(self.keys_[useful])
 
     def _learn(self, documents: list[Document], dev: list[Document], progress: bool) -> None:
         earlier, rng = self._earlier(), np.random.default_rng(self.seed)
-        corpus, self.templates_ = (
-            self._read_corpus(documents, earlier),
-            earlier.templates_ if earlier else TEMPLATES,
-        )
+        corpus = self._read_corpus(documents, earlier)
+        self.templates_ = earlier.templates_ if earlier else TEMPLATES
         forms = self._forms([d.text for d in documents], corpus, rng, earlier.gate_ if earlier else None)
         originals = np.unique([d.id or f"\0{n}" for n, d in enumerate(documents)], return_inverse=True)[1]
         owners = np.repeat(originals, np.diff(corpus.words.firsts))
@@ -199,31 +206,50 @@ class DiscriminativeModel(Segmenter):
         )
         cycle = [form for copy in noised for form in (written, copy)] or [written]
         features, transitions, lengths = train(learner, cycle, self.epochs, rng, progress)
-        counted, counted_moves = (0, 0) if earlier else second_opinion(corpus, self._rows, len(features))
+        if earlier:  # it has the counted model and the bonus in it already
+            self._set_weights(corpus, features, transitions, lengths)
+        else:
+            self._finish(corpus, features, transitions, lengths, dev, progress)
+        self._coarsen(2**-8)
+
+    def _set_weights(self, corpus: Corpus, features: Table, transitions: Floats, lengths: Floats) -> None:
+        chain = with_context(transitions, corpus, self.order, self.positions)
+        self.transitions_, self.weights_ = (
+            transitions,
+            as_weights(features, transitions, lengths)._replace(chain=chain),
+        )
+
+    def _finish(
+        self,
+        corpus: Corpus,
+        features: Table,
+        transitions: Floats,
+        lengths: Floats,
+        dev: list[Document],
+        progress: bool,
+    ) -> None:
+        """Add the counted model and the bonus, as much of each as the recipe or `dev` says."""
+        counted, counted_moves = second_opinion(corpus, self._rows, len(features))
 
         def settle(setting: tuple[float, float]) -> None:
             trust, bonus = setting
-            self.transitions_ = transitions + trust * counted_moves
-            chain = with_context(self.transitions_, corpus, self.order, self.positions)
-            self.weights_ = as_weights(
-                features + np.float32(trust) * counted, transitions, lengths + bonus
-            )._replace(chain=chain)
+            self._set_weights(
+                corpus,
+                features + np.float32(trust) * counted,
+                transitions + trust * counted_moves,
+                lengths + bonus,
+            )
 
-        best = (0.0 if earlier else 0.25, 0.5)
+        best = round(self._recipe.trust * min(1, (1000 / len(corpus.topics)) ** 0.5), 2), self._recipe.bonus
         if dev:
             best = choose(
-                self, settle, [best, *((t, best[1]) for t in (0.0, 0.5, 1.0) if not earlier)], dev, progress
+                self, settle, [best, *((t, best[1]) for t in (0.0, 0.125, 0.25, 0.5, 1.0))], dev, progress
             )
-            best = choose(self, settle, [best, *((best[0], b) for b in (0.0, 1.0, 1.5))], dev, progress)
+            best = choose(self, settle, [best, *((best[0], b) for b in (0.0, 0.5, 1.0, 1.5))], dev, progress)
             self.notes_.append(
-                f"chose on dev: weight {best[0]} for the counted model, bonus {best[1]} for a section"
+                f"chose on dev: trust {best[0]} in the counted model, bonus {best[1]} a section"
             )
-        self._settle = settle  # EXP
         settle(best)
-        if "H" in __import__("os").environ:
-            return  # EXP
-        del self._settle  # EXP
-        self._coarsen(2**-8)
 
     def _arrays(self) -> Arrays:
         groups = {**self.templates_._asdict(), **({"gate": self.gate_.templates} if self.gate_ else {})}
@@ -233,8 +259,8 @@ class DiscriminativeModel(Segmenter):
             **({"gate_weights": self.gate_.weights} if self.gate_ else {}),
             "transitions": self.transitions_,
             "key_gaps": np.diff(self.keys_, prepend=0),
-            "step": np.array([self.step_]),
-            "weights": np.round(self.weights_.features[1:] / self.step_).astype(np.int16),
+            "unit": np.array([self.weights_.unit]),
+            "weights": self.weights_.features,
         }
 
     def _restore(self, arrays: Arrays) -> None:
@@ -247,11 +273,10 @@ class DiscriminativeModel(Segmenter):
             self.gate_ = Gate(
                 take_templates(arrays, "gate"), take(arrays, "gate_weights", np.float32, GATE_SIZE)
             )
-        self.step_ = float(take(arrays, "step", float, 1)[0])
-        require(2**-16 <= self.step_ <= 1, "the weights' step")
-        features = np.zeros((len(keys) + 1, topics), np.float32)
-        np.multiply(
-            take(arrays, "weights", np.int16, len(keys), topics), np.float32(self.step_), out=features[1:]
+        features, unit = (
+            take(arrays, "weights", np.int16, len(keys) + 1, topics),
+            float(take(arrays, "unit", float, 1)[0]),
         )
-        self.weights_ = Weights(features, *take_structure(arrays, topics))
+        require(0 < unit <= 1 and not features[0].any(), "the table of weights")
+        self.weights_ = Weights(features, *take_structure(arrays, topics), unit)
         self.transitions_ = take(arrays, "transitions", float, topics + 1, topics + 1, forbids=True)

@@ -8,7 +8,11 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Iterable, Sequence
 from numbers import Integral, Real
+from os import PathLike
+from pathlib import Path
 from typing import Any, Self
+
+import numpy as np
 
 from .calibration import Temperatures
 from .documents import MAX_CHARACTERS, MAX_TOPICS, Document, InputError
@@ -27,7 +31,8 @@ from section_markov.words import (
 )
 
 # %% auto #0
-__all__ = ['Check', 'CHECKS', 'whole', 'number', 'one_of', 'check_options', 'check_many', 'text_of', 'labelled', 'Estimator']
+__all__ = ['Check', 'CHECKS', 'whole', 'number', 'one_of', 'check_options', 'check_many', 'text_of', 'labelled', 'as_json',
+           'Estimator']
 
 # %% ../nbs/44_estimator.ipynb #4abde8a0
 Check = tuple[Callable[[Any], bool], str]  # a test, and what it asks for
@@ -109,6 +114,15 @@ def labelled(documents: Iterable[Document]) -> list[Document]:
         raise InputError("no document has any sections")
     return kept
 
+# %% ../nbs/44_estimator.ipynb #72b04bde
+def as_json(option: object) -> object:
+    """An option's value as a model file holds it."""
+    if isinstance(option, np.generic):
+        return option.item()
+    if isinstance(option, str | PathLike):
+        return Path(option).name
+    return option if isinstance(option, Real | None) else type(option).__name__
+
 # %% ../nbs/44_estimator.ipynb #5f309b5f
 class Estimator:
     """Options in the manner of scikit-learn, a vocabulary, and a file. The constructor only stores its arguments."""
@@ -177,7 +191,7 @@ class Estimator:
     def describe(self) -> dict[str, Any]:
         """What the model holds: its method, options, topics, vocabulary size, calibration and training notes."""
         self._check_fitted()
-        options = {k: v if isinstance(v, str | Real | None) else str(v) for k, v in self.get_params().items()}
+        options = {name: as_json(value) for name, value in self.get_params().items()}
         return {
             "method": self.method,
             "options": options,

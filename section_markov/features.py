@@ -47,19 +47,8 @@ def affixes_of(texts: Sequence[str], words: Words) -> Numbers:
 # %% ../nbs/37_features.ipynb #d92109f2
 # Model files refer to traits by their place in this list, so it may only grow at its end.
 TRAITS = (
-    "nothing",
-    "word",
-    "marks",
-    "prefix",
-    "suffix",
-    "tenth",
-    "style",
-    "since",
-    "before",
-    "until",
-    "ahead",
-    "after",
-)
+    "nothing", "word", "marks", "prefix", "suffix", "tenth", "style", "since", "before", "until", "ahead", "after", "head",
+)  # fmt: skip
 REACH = 16  # how many words away a feature may look
 ROUGHLY = np.searchsorted([1, 2, 3, 4, 5, 7, 10, 15, 22, 32, 50], np.arange(51), side="right")
 
@@ -89,10 +78,12 @@ def _traits(
         style = (
             (before > 1 + often) + 2 * (capitals > often) + 4 * (lines > 0) + 8 * (lines > 0 and colons > 0)
         )
-        until, ahead, after = 1, 0, 0
+        until, ahead, after, head = 1, 0, 0, 0
         for w in range(stop - 1, first - 1, -1):
             at = w + shift
             traits[6, at], traits[9, at], traits[10, at] = style, ROUGHLY[min(until, 50)], ahead
+            head = ids[w] + 1 if until == 1 else head
+            traits[12, at] = head if until <= 6 else 0
             traits[11, at], after = ROUGHLY[min(after, 50)], after + sentence[w]
             until, ahead = (1, marks[w] & 255) if clause[w] else (until + 1, ahead)
     return traits, places

@@ -34,7 +34,7 @@ FilePath = str | os.PathLike[str]
 
 def write_model_file(path: FilePath, metadata: Mapping[str, Any], arrays: Arrays) -> None:
     """Write beside `path` and then rename, so that an interrupted run leaves the old file whole."""
-    text = json.dumps({"format": FORMAT_VERSION, **metadata}, default=lambda number: number.item())
+    text = json.dumps({"format": FORMAT_VERSION, **metadata})
     members: dict[str, Any] = {"metadata": np.frombuffer(text.encode(), np.uint8), **arrays}
     if sum(array.nbytes for array in members.values()) > MAX_MODEL_BYTES:
         raise InputError(f"{path}: the model is larger than {MAX_MODEL_BYTES >> 30} GiB: raise min_documents")

@@ -115,12 +115,17 @@ def _scan(codes: Codes, offsets: Ints, table: Ints) -> tuple[Ints, NDArray[np.in
 
 # %% ../nbs/36_scanner.ipynb #96bca7c0
 @kernel
+def _home(key: int, size: int) -> int:
+    """The slot that a key tries first, in a table whose size is a power of two."""
+    return (key * 0x2545F4914F6CDD1D >> 32) & (size - 1)
+
+
+@kernel
 def _slot(index: Ints, key: int) -> int:
     """Where `key` is in the hash table, or the free slot where it would go."""
-    mask = len(index) - 1
-    slot = (key * 0x2545F4914F6CDD1D >> 32) & mask
+    slot = _home(key, len(index))
     while index[slot, 1] and index[slot, 0] != key:
-        slot = (slot + 1) & mask
+        slot = (slot + 1) & (len(index) - 1)
     return slot
 
 
@@ -136,13 +141,19 @@ def build_index(keys: Ints) -> Ints:
         index[slot, 0], index[slot, 1] = key, number + 1
     return index
 
-
+# %% ../nbs/36_scanner.ipynb #55a980c4
 @kernel
 def look_up(index: Ints, keys: Ints) -> NDArray[np.int32]:
     """The number of each key, or 0 if it has none."""
-    numbers = np.empty(len(keys), np.int32)
-    for k in range(len(keys)):
-        numbers[k] = index[_slot(index, keys[k]), 1]
+    numbers, unsettled = np.empty(len(keys), np.int32), np.empty(1024, np.int64)
+    for first in range(0, len(keys), 1024):
+        n = 0
+        for k in range(first, min(first + 1024, len(keys))):
+            slot = _home(keys[k], len(index))
+            numbers[k], unsettled[n] = index[slot, 1], k
+            n += (index[slot, 1] != 0) & (index[slot, 0] != keys[k])
+        for k in unsettled[:n]:
+            numbers[k] = index[_slot(index, keys[k]), 1]
     return numbers
 
 # %% ../nbs/36_scanner.ipynb #c63f4b9f

@@ -31,6 +31,7 @@ from section_markov.words import (
     Ints,
     Words,
     candidates,
+    count_wordless,
     positions_of,
     section_starts,
 )
@@ -145,6 +146,8 @@ class Segmenter(Estimator):
         """
         check_options(**self.get_params())
         held_out = [] if dev is None else labelled(dev)
+        if held_out and count_wordless(held_out) == sum(map(len, held_out)):
+            raise InputError("the dev documents have no words")
         trained = copy.copy(self)  # a failed or interrupted run leaves this model as it was
         trained._learn(labelled(documents), held_out, progress)
         if held_out:

@@ -5,15 +5,21 @@
 # %% ../nbs/40_training.ipynb #dd9546d7
 from __future__ import annotations
 
-import json
-import os
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .crf import Evidence, Templates, Weights, crf_lattice, likelihood_gradient
+from section_markov.crf import (
+    Bags,
+    Evidence,
+    Templates,
+    Weights,
+    crf_lattice,
+    feature_gradient,
+    likelihood_gradient,
+)
 from .emissions import Table, global_unigram
 from .features import Described, Numbers, feature_keys, widespread, word_keys
 from .generative import estimate
@@ -23,27 +29,25 @@ from .scanner import look_up
 from .transitions import bigram_chain
 from .words import Corpus, Flags, Floats, Ints
 
-H = dict(
-    lr=0.035,
-    lrb=0.07,
-    lrk=0.1,
-    epsk=0.01,
-    drop=0.2,
-    dropb=0.3,
-    cost=1 / 12,
-    costb=1.0,
-    lrd=0.1,
-    avg=0.5,
-    neg=4,
-    cut=48,
-)
-H.update(json.loads(os.environ.get("H", "{}")))
-
 # %% auto #0
-__all__ = ['H', 'select_features', 'Example', 'examples_of', 'with_dropout', 'feature_gradient', 'length_basis', 'Learner',
-           'as_weights', 'train', 'second_opinion']
+__all__ = ['Recipe', 'select_features', 'Example', 'examples_of', 'with_dropout', 'length_basis', 'as_weights', 'Learner',
+           'train', 'second_opinion']
 
 # %% ../nbs/40_training.ipynb #f276936b
+class Recipe(NamedTuple):
+    """The settings of training, as chosen on the dev splits. A zero turns an ingredient off."""
+
+    body_rate: float = 0.07
+    edge_rate: float = 0.035  # for openings and closings
+    kind_rate: float = 0.1
+    table_rate: float = 0.1  # for transitions and lengths
+    dropout: float = 0.25
+    margin: float = 1.0
+    averaged: float = 0.5  # the share of the passes, counted from the last
+    trust: float = 1.0  # in the counted model, up to a thousand training sections; less beyond
+    bonus: float = 0.5  # for every section
+
+# %% ../nbs/40_training.ipynb #c75c89f1
 def select_features(
     forms: Sequence[tuple[Described, Flags]], corpus: Corpus, owners: Ints, where: Templates, least: int
 ) -> Ints:
@@ -60,9 +64,7 @@ def select_features(
     written = [found(forms[0][0], everywhere, group) for group in (where.body, where.kind)]
     at_boundaries = [keys for form, _ in forms for keys in at_edges(form, corpus.bounds[:-1])]
     at_candidates = [keys for form, allowed in forms for keys in at_edges(form, np.flatnonzero(allowed), 5)]
-    return np.union1d(
-        widespread(written + at_boundaries, least), widespread(at_candidates, max(least, H["neg"]))
-    )
+    return np.union1d(widespread(written + at_boundaries, least), widespread(at_candidates, max(least, 4)))
 
 # %% ../nbs/40_training.ipynb #abd50091
 class Example(NamedTuple):
@@ -103,61 +105,26 @@ def _drop(features: Numbers, rate: float, seed: int) -> Numbers:
     return kept
 
 
-def with_dropout(evidence: Evidence, rng: np.random.Generator) -> Evidence:
+def with_dropout(evidence: Evidence, rate: float, rng: np.random.Generator) -> Evidence:
     """Hide some features at random, and make the others count for more."""
-    rates, seeds = (H["dropb"], H["drop"], H["drop"], H["drop"]), rng.integers(2**62, size=4).tolist()
+    seeds, boost = rng.integers(2**62, size=4).tolist(), np.float32(1 / (1 - rate))
     thinned = (
-        bags._replace(features=_drop(bags.features, rate, seed), values=bags.values / np.float32(1 - rate))
-        for bags, rate, seed in zip(evidence[2:], rates, seeds, strict=True)
+        Bags(_drop(features, rate, seed), values * boost, edges)
+        for (features, values, edges), seed in zip(evidence[2:], seeds, strict=True)
     )
     return Evidence(*evidence[:2], *thinned)
 
-
-@kernel
-def _handicap(
-    body: Floats, opening: Floats, positions: Ints, edges: Ints, topics: Ints, cost: float, costb: float
-) -> None:
-    """Give wrong answers a head start: for each word of a wrong topic, and each false or missed opening."""
-    opening += costb
-    for k, topic in enumerate(topics):
-        opening[edges[k], topic] -= 2 * costb
-        for block in range(edges[k], edges[k + 1]):
-            body[block, topic] -= (positions[block + 1] - positions[block]) * cost
-
 # %% ../nbs/40_training.ipynb #97752e66
 @kernel
-def feature_gradient(
-    features: Numbers, values: NDArray[np.float32], edges: Ints, gradient: Floats, slots: Numbers
-) -> tuple[Numbers, Table]:
-    """The bags, transposed, times the gradient of their scores: the rows of weights that it touches, and theirs.
-
-    `slots` is scratch space, all zeros, with an entry for each row of weights.
-    """
-    topics, n = gradient.shape[1], 0
-    rows = np.empty(min(features.size, len(slots)), np.int32)
-    sums, here = np.empty((len(rows), topics), np.float32), np.empty(topics, np.float32)
-    for bag in range(len(gradient)):
-        large = 0
-        for t in range(topics):
-            here[t] = gradient[bag, t]
-            large += abs(gradient[bag, t]) > 1e-3
-        for k in range(
-            edges[bag], edges[bag + 1] if large else 0
-        ):  # most blocks are soon right, and teach nothing
-            value = values[k]
-            for f in range(features.shape[1]):
-                row = features[k, f]
-                if row and slots[row]:
-                    slot = slots[row] - 1
-                    for t in range(topics):
-                        sums[slot, t] += value * here[t]
-                elif row:
-                    for t in range(topics):
-                        sums[n, t] = value * here[t]
-                    rows[n], slots[row], n = row, n + 1, n + 1
-    for row in rows[:n]:
-        slots[row] = 0
-    return rows[:n], sums[:n]
+def _handicap(
+    body: Floats, opening: Floats, positions: Ints, edges: Ints, topics: Ints, margin: float
+) -> None:
+    """Give wrong answers a head start: for every twelve words of a wrong topic, and each false or missed opening."""
+    opening += margin
+    for k, topic in enumerate(topics):
+        opening[edges[k], topic] -= 2 * margin
+        for block in range(edges[k], edges[k + 1]):
+            body[block, topic] -= (positions[block + 1] - positions[block]) * margin / 12
 
 # %% ../nbs/40_training.ipynb #e1d804dd
 @summing_kernel
@@ -189,75 +156,60 @@ def _dense_step(squares: Floats, gradient: Floats, rate: float) -> Floats:
     squares += gradient * gradient
     return rate * gradient / np.sqrt(squares + 0.1)
 
-
+# %% ../nbs/40_training.ipynb #548cea38
 def length_basis(cutoff: int) -> Floats:
     """Tent functions over log length, one a column, so that neighbouring lengths learn together."""
-    knots = np.log([*(n for n in (1, 2, 3, 5, 8, 13, 21) if n < cutoff), cutoff])
+    knots = np.log([*(n for n in (1, 2, 3, 5, 8, 13, 21, 34, 50) if n < cutoff), cutoff])
     sizes = np.log(np.arange(cutoff + 1).clip(1))
     return np.column_stack([np.interp(sizes, knots, tent) for tent in np.eye(len(knots))])
 
-# %% ../nbs/40_training.ipynb #548cea38
-class Learner:
-    """Weights that change, and what Adagrad remembers of them. `transitions` has t0 last."""
-
-    def __init__(self, features: Table, transitions: Floats, lengths: Floats) -> None:
-        self.tables = features, transitions, lengths = features.copy(), transitions.copy(), lengths.copy()
-        topics = features.shape[1]
-        # These are views, so they follow the tables.
-        self.basis, self.slots = length_basis(len(lengths) - 1), np.zeros(len(features), np.int32)
-        self.squares = np.zeros(len(features), np.float32)
-        self.move_squares, self.length_squares = (
-            np.zeros_like(transitions),
-            np.zeros((self.basis.shape[1], topics)),
-        )
-        edge_rate = H["lr"] * topics**0.5  # a row's step is shared out among its topics
-        self.rates = (
-            (H["lrb"], 1.0, False),
-            (edge_rate, 0.1, True),
-            (edge_rate, 0.1, False),
-            (H["lrk"], H["epsk"], False),
-        )
-
-    def learn(self, example: Example, rng: np.random.Generator) -> None:
-        """One step up the gradient of one document."""
-        features, transitions, lengths = self.tables
-        evidence = with_dropout(example.evidence, rng)
-        lattice = crf_lattice(as_weights(features, transitions, lengths), evidence)
-        _handicap(
-            lattice.body,
-            lattice.opening,
-            evidence.positions,
-            example.edges,
-            example.topics,
-            H["cost"],
-            H["costb"],
-        )
-        gradient = likelihood_gradient(lattice, example.edges, example.topics)
-        for bags, part, rate in zip(evidence[2:], gradient[:4], self.rates, strict=True):
-            _step(features, self.squares, *feature_gradient(*bags, part, self.slots), *rate)
-        transitions += _dense_step(self.move_squares, gradient.moves, H["lrd"])
-        lengths += self.basis @ _dense_step(self.length_squares, self.basis.T @ gradient.lengths, H["lrd"])
-
-
+# %% ../nbs/40_training.ipynb #3356bb55
 def as_weights(features: Table, transitions: Floats, lengths: Floats) -> Weights:
     """Weights from three tables. Long sections need no slope: the body's weights supply one."""
     return Weights(features, bigram_chain(transitions), Lengths(lengths, np.zeros(features.shape[1])))
 
-# %% ../nbs/40_training.ipynb #3356bb55
+
+class Learner:
+    """Three tables of weights, which it changes in place, and what Adagrad remembers of them."""
+
+    def __init__(self, features: Table, transitions: Floats, lengths: Floats, recipe: Recipe) -> None:
+        self.tables, self.recipe, topics = (features, transitions, lengths), recipe, features.shape[1]
+        self.basis, self.slots = length_basis(len(lengths) - 1), np.zeros(len(features), np.int32)
+        self.squares, self.move_squares = np.zeros(len(features), np.float32), np.zeros_like(transitions)
+        self.length_squares = np.zeros((self.basis.shape[1], topics))
+        edge_rate = recipe.edge_rate * topics**0.5  # a row's step is shared out among its topics
+        self.steps = (
+            (recipe.body_rate, 1.0, False),
+            (edge_rate, 0.1, True),
+            (edge_rate, 0.1, False),
+            (recipe.kind_rate, 0.01, False),
+        )
+
+    def learn(self, example: Example, rng: np.random.Generator) -> None:
+        """One step up the gradient of one document."""
+        (features, transitions, lengths), rate = self.tables, self.recipe.table_rate
+        evidence = with_dropout(example.evidence, self.recipe.dropout, rng)
+        lattice = crf_lattice(as_weights(features, transitions, lengths), evidence)
+        _handicap(lattice.body, lattice.opening, lattice.positions, *example[1:], self.recipe.margin)
+        gradient = likelihood_gradient(lattice, *example[1:])
+        for bags, part, step in zip(evidence[2:], gradient[:4], self.steps, strict=True):
+            _step(features, self.squares, *feature_gradient(*bags, part, self.slots), *step)
+        transitions += _dense_step(self.move_squares, gradient.moves, rate)
+        lengths += self.basis @ _dense_step(self.length_squares, self.basis.T @ gradient.lengths, rate)
+
+# %% ../nbs/40_training.ipynb #4082525c
 def train(
     learner: Learner,
     forms: Sequence[Sequence[Example]],
     epochs: int,
     rng: np.random.Generator,
     progress: bool = False,
-) -> list[Floats]:
+) -> list[NDArray[Any]]:
     """Pass over the documents, each in the next of its forms, and return the mean weights of the later passes."""
     from tqdm import tqdm
 
-    sums, later = (
-        [np.zeros_like(table) for table in learner.tables],
-        range(int(epochs * (1 - H["avg"])), epochs),
-    )
+    sums = [np.zeros_like(table) for table in learner.tables]
+    later = range(epochs - max(1, int(epochs * learner.recipe.averaged)), epochs)
     for epoch in tqdm(range(epochs), "training", unit="pass", disable=not progress, leave=False):
         for d in rng.permutation(len(forms[0])).tolist():
             learner.learn(forms[(d + epoch) % len(forms)][d], rng)
