@@ -6,9 +6,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from section_markov.baselines import (
     LONGEST_CUE,
@@ -133,7 +134,7 @@ class SectionMarkovModel(Segmenter):
 
     def _arrays(self) -> Arrays:
         chain, lengths, continuing, start_ratio, switch = self.parameters_
-        arrays = {
+        arrays: dict[str, NDArray[Any]] = {
             "continuing": continuing,
             "start_ratio": start_ratio,
             "switch": switch,

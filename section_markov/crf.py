@@ -12,14 +12,14 @@ from numpy.typing import NDArray
 
 from .emissions import Table
 from .features import Described, Numbers, feature_keys, templates
-from .jit import kernel
+from .jit import kernel, prefetch, roomy
 from .lattice import Chain, Lattice, Lengths, make_lattice
 from .posterior import forward_backward
 from .scanner import look_up
 from .words import STOP, Floats, Ints, follows, positions_of
 
 # %% auto #0
-__all__ = ['TEMPLATES', 'MOST_AT_ONCE', 'Templates', 'Bags', 'bag_scores', 'word_values', 'distinct_words', 'Evidence', 'gather',
+__all__ = ['TEMPLATES', 'Templates', 'templates_for', 'Bags', 'bag_scores', 'word_values', 'distinct_words', 'Evidence', 'gather',
            'Weights', 'crf_lattice', 'Gradient', 'likelihood_gradient', 'feature_gradient']
 
 # %% ../nbs/38_discriminative.ipynb #8cef7089
@@ -48,6 +48,12 @@ TEMPLATES = Templates(
     templates("word", "kind"),
 )
 
+
+def templates_for(topics: int) -> Templates:
+    """With few topics a row of weights is short, and we can afford more rows for every word."""
+    more = templates("prefix suffix marks&word word&word.2", "body")
+    return TEMPLATES._replace(body=np.vstack([TEMPLATES.body, more])) if topics <= 16 else TEMPLATES
+
 # %% ../nbs/38_discriminative.ipynb #4ffc27d6
 class Bags(NamedTuple):
     """A sparse matrix. Its row `b` has `values[k]` times each feature of `features[k]`, for k in `edges[b]:edges[b + 1]`."""
@@ -64,41 +70,31 @@ class Bags(NamedTuple):
         return Bags(self.features[a:b], self.values[a:b], self.edges[first : stop + 1] - a)
 
 # %% ../nbs/38_discriminative.ipynb #6b66e1ad
-MOST_AT_ONCE = 256
-
-
 @kernel
 def bag_scores(
     weights: NDArray[Any], unit: float, features: Numbers, values: NDArray[np.float32], edges: Ints
 ) -> Floats:
     """The bags times the weights, which are counted in `unit`s: a score for each bag and topic."""
     topics, width = weights.shape[1], features.shape[1]
-    scores, total = np.empty((len(edges) - 1, topics)), np.empty(topics, np.float32)
-    rows, times = (
-        np.empty(MOST_AT_ONCE + width + 4, np.uint32),
-        np.empty(MOST_AT_ONCE + width + 4, np.float32),
-    )
+    scores, total = roomy(np.empty((len(edges) - 1, topics))), np.empty(topics, np.float32)
+    rows, fetched = features.ravel(), 0
     for bag in range(len(scores)):
         for t in range(topics):
             total[t] = 0
-        k = edges[bag]
-        while k < edges[bag + 1]:
-            n = 0
-            while (
-                k < edges[bag + 1] and n < MOST_AT_ONCE
-            ):  # list the known features, with no branch on which they are
-                for f in range(width):
-                    rows[n], times[n] = features[k, f], values[k]
-                    n += features[k, f] > 0
-                k += 1
-            for spare in range(4):
-                rows[n + spare], times[n + spare] = 0, 0
-            for f in range(0, n, 4):
-                a, b, c, d = rows[f], rows[f + 1], rows[f + 2], rows[f + 3]
-                p, q, r, s = times[f], times[f + 1], times[f + 2], times[f + 3]
+        for k in range(edges[bag], edges[bag + 1]):
+            value, stop = values[k], (k + 1) * width
+            for f in range(k * width, stop, 4):
+                while fetched < min(f + 32, len(rows)):
+                    prefetch(weights, rows[fetched])
+                    fetched += 1
+                a, b = np.uint32(rows[f]), np.uint32(rows[f + 1] if f + 1 < stop else 0)
+                c, d = (
+                    np.uint32(rows[f + 2] if f + 2 < stop else 0),
+                    np.uint32(rows[f + 3] if f + 3 < stop else 0),
+                )
                 for t in range(topics):
-                    total[t] += (
-                        p * weights[a, t] + q * weights[b, t] + (r * weights[c, t] + s * weights[d, t])
+                    total[t] += value * (
+                        np.float32(weights[a, t]) + weights[b, t] + weights[c, t] + weights[d, t]
                     )
         for t in range(topics):
             scores[bag, t] = unit * total[t]

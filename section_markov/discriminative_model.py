@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from .context import context_chain
 from .counting_models import choose
-from .crf import TEMPLATES, Templates, Weights, crf_lattice, gather
+from .crf import Templates, Weights, crf_lattice, gather, templates_for
 from .documents import Document, InputError
 from .emissions import Table
 from .features import KEY_BITS, REACH, TRAITS, Described, affixes_of, describe_words
@@ -103,6 +103,11 @@ class DiscriminativeModel(Segmenter):
     """
 
     _recipe = Recipe()
+    templates_: Templates
+    gate_: Gate | None
+    keys_: Ints  # of the features, in order: the first has row 1 of the weights
+    weights_: Weights
+    transitions_: Floats  # the bigram behind `weights_.chain`, with t0 last
 
     def __init__(
         self, *, epochs: int = 8, seed: int = 0, start_from: Segmenter | FilePath | None = None,
@@ -195,7 +200,7 @@ class DiscriminativeModel(Segmenter):
     def _learn(self, documents: list[Document], dev: list[Document], progress: bool) -> None:
         earlier, rng = self._earlier(), np.random.default_rng(self.seed)
         corpus = self._read_corpus(documents, earlier)
-        self.templates_ = earlier.templates_ if earlier else TEMPLATES
+        self.templates_ = earlier.templates_ if earlier else templates_for(len(corpus.names))
         forms = self._forms([d.text for d in documents], corpus, rng, earlier.gate_ if earlier else None)
         originals = np.unique([d.id or f"\0{n}" for n, d in enumerate(documents)], return_inverse=True)[1]
         owners = np.repeat(originals, np.diff(corpus.words.firsts))

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .jit import kernel
+from .jit import kernel, roomy
 from .scanner import Codes, encode
 from .words import CAPITAL, COLON, COMMA, LINE, STOP, Flags, Ints, Words, follows
 
@@ -57,7 +57,8 @@ ROUGHLY = np.searchsorted([1, 2, 3, 4, 5, 7, 10, 15, 22, 32, 50], np.arange(51),
 def _traits(
     ids: Numbers, marks: Numbers, affixes: Numbers, firsts: Ints, clause: Flags, sentence: Flags
 ) -> tuple[Numbers, Ints]:
-    traits = np.zeros((len(TRAITS), len(ids) + REACH * len(firsts)), np.int32)
+    traits = roomy(np.empty((len(TRAITS), len(ids) + REACH * len(firsts)), np.int32))
+    traits.fill(0)
     places = np.empty(len(ids), np.int64)
     for d in range(len(firsts) - 1):
         first, stop, shift = firsts[d], firsts[d + 1], REACH * (d + 1)
@@ -112,7 +113,9 @@ def templates(names: str, group: str) -> Ints:
         for shift in range(*map(int, bag.split(":"))) if bag else [0]:
             pairs = [n for trait, offset in parts for n in (TRAITS.index(trait), int(offset or 0) + shift)]
             rows.append([zlib.crc32(f"{group} {name}".encode()) << 31, *pairs, *[0] * (8 - len(pairs))])
-    return np.array(rows, np.int64)
+    table = np.array(rows, np.int64)
+    assert abs(table[:, 2::2]).max() <= REACH, "a template looks too far"
+    return table
 
 # %% ../nbs/37_features.ipynb #aea506cb
 KEY_BITS, MIX = 42, 0x2545F4914F6CDD1D
@@ -121,7 +124,7 @@ KEY_BITS, MIX = 42, 0x2545F4914F6CDD1D
 @kernel
 def feature_keys(traits: Numbers, places: Ints, templates: Ints) -> Ints:
     """For each place and template, a hash of the template and of what it sees there."""
-    keys = np.empty((len(places), len(templates)), np.int64)
+    keys = roomy(np.empty((len(places), len(templates)), np.int64))
     for first in range(0, len(places), 256):  # a piece of `keys` that stays in the cache
         for f in range(len(templates)):
             salt, a, da, b, db, c, dc, d, dd = templates[f]

@@ -87,7 +87,9 @@ def fit_gate(
     )
     weights = gate.weights.copy()
     _descend(keys, opens[np.concatenate(chosen)], rng.permutation(len(keys)), weights)
-    return gate._replace(weights=np.round(weights * 16) / 16)  # coarse numbers make a small file
+    return gate._replace(
+        weights=(np.round(weights * 16) / 16).astype(np.float32)
+    )  # coarse numbers make a small file
 
 # %% ../nbs/39_unpunctuated.ipynb #daa06e3e
 THRESHOLD = -3.0  # with a tenth of the negative examples, this is about one chance in 200

@@ -6,19 +6,23 @@
 from __future__ import annotations
 
 import contextlib
+import sys
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from llvmlite import ir
 from numba.core import event
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from .emissions import Table
 from .words import Floats, Ints
 
 # %% auto #0
-__all__ = ['Function', 'kernel', 'summing_kernel', 'block_sums', 'on_first_compile']
+__all__ = ['Function', 'Array', 'ON_LINUX', 'USE_LARGE_PAGES', 'kernel', 'summing_kernel', 'roomy', 'block_sums', 'prefetch',
+           'on_first_compile']
 
 # %% ../nbs/08_compiling.ipynb #6c58b201
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -37,12 +41,27 @@ def summing_kernel(function: Function) -> Function:
     """A kernel that may add its numbers in any order, which lets a sum along a row be vectorised."""
     return kernel(function, ("contract", "reassoc"))
 
+# %% ../nbs/08_compiling.ipynb #ca5503d3
+Array = TypeVar("Array", bound=NDArray[Any])
+_madvise = numba.types.ExternalFunction("madvise", numba.int32(numba.uintp, numba.uintp, numba.int32))
+ON_LINUX, USE_LARGE_PAGES = sys.platform == "linux", 14
+
+
+@kernel
+def roomy(array: Array) -> Array:
+    """A new array as it is, after a hint to the system if it is large."""
+    if ON_LINUX and array.nbytes > 2**22:
+        _madvise((array.ctypes.data // 4096 + 1) * 4096, array.nbytes - 4096, USE_LARGE_PAGES)
+    return array
+
 # %% ../nbs/08_compiling.ipynb #5117bdd9
 @kernel
 def block_sums(table: Table, ids: NDArray[np.int32], positions: Ints) -> Floats:
     """`block_scores`, without its array of one row for every word."""
-    body = np.zeros((len(positions) - 1, table.shape[1]))
+    body = roomy(np.empty((len(positions) - 1, table.shape[1])))
     for block in range(len(body)):
+        for t in range(table.shape[1]):
+            body[block, t] = 0.0
         k, end = positions[block], positions[block + 1]
         while k + 4 <= end:  # four rows to one store
             a, b, c, d = ids[k], ids[k + 1], ids[k + 2], ids[k + 3]
@@ -53,6 +72,28 @@ def block_sums(table: Table, ids: NDArray[np.int32], positions: Ints) -> Floats:
             for t in range(table.shape[1]):
                 body[block, t] += table[word, t]
     return body
+
+# %% ../nbs/08_compiling.ipynb #7e8b9a0a
+@intrinsic  # type: ignore[untyped-decorator]
+def _prefetch(typing_context: Any, address: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        pointer, number = ir.IntType(8).as_pointer(), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer, number, number, number])
+        call = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
+        builder.call(
+            call, [builder.inttoptr(arguments[0], pointer), number(0), number(3), number(1)]
+        )  # read, keep, data
+
+    return numba.void(numba.int64), generate
+
+
+@kernel
+def prefetch(table: NDArray[Any], row: int) -> None:
+    """Have a row of the table brought into the cache, in its lines of 64 bytes."""
+    start = np.int64(table.ctypes.data) + row * table.strides[0]
+    for offset in range(0, table.strides[0] - 1, 64):
+        _prefetch(start + offset)
+    _prefetch(start + table.strides[0] - 1)
 
 # %% ../nbs/08_compiling.ipynb #2a304f50
 def on_first_compile(callback: Callable[[], object]) -> None:

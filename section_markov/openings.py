@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .emissions import Table
-from .jit import kernel
+from .jit import kernel, prefetch, roomy
 from .lattice import Lattice
 from .viterbi import check_budget
 from .words import Floats, Ints, Words
@@ -39,17 +39,20 @@ def opening_mixtures(
 ) -> Floats:
     """`opening_score` before its logarithm, for many sections: each has the words `starts[k]:ends[k]`."""
     topics = ratio.shape[1]
-    scores, product = np.empty((len(starts), topics)), np.empty(topics)
+    scores = roomy(np.empty((len(starts), topics)))
     for k in range(len(starts)):
+        n, ahead = min(len(switch) - 1, ends[k] - starts[k]), min(k + 2, len(starts) - 1)
+        for at in range(starts[ahead], min(starts[ahead] + len(switch) - 1, ends[ahead])):
+            prefetch(ratio, ids[at])
+        beyond = 0.0  # the weight of all switches at or after the last word
+        for m in range(n, len(switch)):
+            beyond += switch[m]
         for t in range(topics):
-            scores[k, t], product[t] = switch[0], 1.0
-        for m in range(1, len(switch)):
-            if starts[k] + m <= ends[k]:
-                word = ids[starts[k] + m - 1]
-                for t in range(topics):
-                    product[t] *= ratio[word, t]
+            scores[k, t] = beyond
+        for m in range(n - 1, -1, -1):  # from the inside out: w0 + r1 * (w1 + r2 * (w2 + ...))
+            word, weight = ids[starts[k] + m], switch[m]
             for t in range(topics):
-                scores[k, t] += switch[m] * product[t]
+                scores[k, t] = weight + ratio[word, t] * scores[k, t]
     return scores
 
 # %% ../nbs/12_openings.ipynb #b0471315

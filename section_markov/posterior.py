@@ -219,7 +219,8 @@ class Posterior(NamedTuple):
     @property
     def topics(self) -> Floats:
         """(B, T) the block has the topic: a section has opened, and has not yet closed."""
-        return np.clip(np.cumsum(self.opens - self.closes, axis=0) + self.closes, 0, 1)
+        inside: Floats = np.clip(np.cumsum(self.opens - self.closes, axis=0) + self.closes, 0, 1)
+        return inside
 
     @property
     def boundaries(self) -> Floats:

@@ -12,7 +12,7 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
-from .jit import kernel
+from .jit import kernel, prefetch, roomy
 from section_markov.words import (
     BLANK_LINE,
     CAPITAL,
@@ -78,8 +78,8 @@ def _scan(codes: Codes, offsets: Ints, table: Ints) -> tuple[Ints, NDArray[np.in
     """Each word's hash; its marks, cut, start and end as four rows; and each text's first word."""
     most = (len(codes) + len(offsets)) // 2
     keys, found, firsts = (
-        np.empty(most, np.int64),
-        np.empty((4, most), np.int32),
+        roomy(np.empty(most, np.int64)),
+        roomy(np.empty((4, most), np.int32)),
         np.zeros(len(offsets), np.int64),
     )
     n = 0
@@ -145,15 +145,15 @@ def build_index(keys: Ints) -> Ints:
 @kernel
 def look_up(index: Ints, keys: Ints) -> NDArray[np.int32]:
     """The number of each key, or 0 if it has none."""
-    numbers, unsettled = np.empty(len(keys), np.int32), np.empty(1024, np.int64)
-    for first in range(0, len(keys), 1024):
-        n = 0
-        for k in range(first, min(first + 1024, len(keys))):
-            slot = _home(keys[k], len(index))
-            numbers[k], unsettled[n] = index[slot, 1], k
-            n += (index[slot, 1] != 0) & (index[slot, 0] != keys[k])
-        for k in unsettled[:n]:
-            numbers[k] = index[_slot(index, keys[k]), 1]
+    numbers = roomy(np.empty(len(keys), np.int32))
+    for k in range(len(keys)):
+        prefetch(index, _home(keys[min(k + 32, len(keys) - 1)], len(index)))
+        slot = _home(keys[k], len(index))
+        if (index[slot, 1] != 0) & (
+            index[slot, 0] != keys[k]
+        ):  # a stranger: rare, so the branch is well predicted
+            slot = _slot(index, keys[k])
+        numbers[k] = index[slot, 1]
     return numbers
 
 # %% ../nbs/36_scanner.ipynb #c63f4b9f

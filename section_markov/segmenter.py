@@ -41,9 +41,7 @@ __all__ = ['BATCH_CHARACTERS', 'Scorer', 'batches', 'in_order', 'assemble', 'Exp
            'Segmenter']
 
 # %% ../nbs/45_segmenter.ipynb #3c2d1a98
-BATCH_CHARACTERS = (
-    100_000  # enough to spread Python's share of the work, and still near the processor's cache
-)
+BATCH_CHARACTERS = 300_000  # enough to make light of the Python between kernels
 
 
 def batches(items: Iterable[str | Document]) -> Iterator[list[str | Document]]:
@@ -80,7 +78,11 @@ def assemble(
     for item, a, b in zip(items, edges, edges[1:], strict=False):
         text, id = (item, "") if isinstance(item, str) else (item.text, item.id)
         spans = zip(cuts[a:b], [*cuts[a + 1 : b], len(text)], topics[a:b], strict=False)
-        answers.append(Document(text, tuple([Section(i, j, topic, text[i:j]) for i, j, topic in spans]), id))
+        answer = Document(
+            text, (), id
+        )  # set afterwards, the sections are not checked: they tile by construction
+        answer.sections = tuple([Section(i, j, topic, text[i:j]) for i, j, topic in spans])
+        answers.append(answer)
     return answers
 
 # %% ../nbs/45_segmenter.ipynb #ce19aa39

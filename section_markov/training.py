@@ -80,7 +80,7 @@ def examples_of(evidence: Evidence, corpus: Corpus) -> list[Example]:
     positions, documents, *bags, kind = evidence
     edges, sections = positions.searchsorted(corpus.bounds), corpus.bounds.searchsorted(corpus.words.firsts)
     examples = []
-    for d in np.flatnonzero(np.diff(documents)):
+    for d in np.flatnonzero(np.diff(documents)).tolist():
         (a, b), (first, stop) = documents[d : d + 2], sections[d : d + 2]
         body, opening, closing = (group.part(a, b) for group in bags)
         own = Evidence(
@@ -193,7 +193,8 @@ class Learner:
         _handicap(lattice.body, lattice.opening, lattice.positions, *example[1:], self.recipe.margin)
         gradient = likelihood_gradient(lattice, *example[1:])
         for bags, part, step in zip(evidence[2:], gradient[:4], self.steps, strict=True):
-            _step(features, self.squares, *feature_gradient(*bags, part, self.slots), *step)
+            rows, sums = feature_gradient(*bags, part, self.slots)
+            _step(features, self.squares, rows, sums, *step)
         transitions += _dense_step(self.move_squares, gradient.moves, rate)
         lengths += self.basis @ _dense_step(self.length_squares, self.basis.T @ gradient.lengths, rate)
 
@@ -208,7 +209,7 @@ def train(
     """Pass over the documents, each in the next of its forms, and return the mean weights of the later passes."""
     from tqdm import tqdm
 
-    sums = [np.zeros_like(table) for table in learner.tables]
+    sums: list[NDArray[Any]] = [np.zeros_like(table) for table in learner.tables]
     later = range(epochs - max(1, int(epochs * learner.recipe.averaged)), epochs)
     for epoch in tqdm(range(epochs), "training", unit="pass", disable=not progress, leave=False):
         for d in rng.permutation(len(forms[0])).tolist():

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from .documents import InputError
-from .jit import kernel
+from .jit import kernel, roomy
 from .lattice import Lattice, Path
 from .words import Flags, Floats, Ints
 
@@ -68,8 +68,8 @@ def _fill(
     """The tables `ending` and `began` of the plain decoder."""
     blocks, states = body.shape
     cutoff, oldest, pinned = len(table) - 1, 0, np.count_nonzero(banned) + np.count_nonzero(forced)
-    entry, ending = np.empty((blocks, states)), np.empty((blocks + 1, states))
-    began = np.empty((blocks + 1, states), np.int64)
+    entry, ending = roomy(np.empty((blocks, states))), roomy(np.empty((blocks + 1, states)))
+    began = roomy(np.empty((blocks + 1, states), np.int64))
     total, tail, tail_began = np.zeros(states), np.full(states, -np.inf), np.zeros(states, np.int64)
     for s in range(states if blocks else 0):
         entry[0, s] = first[s]

@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import json
 import os
 import platform
@@ -51,6 +52,8 @@ def seconds_for(work: Callable[[], object]) -> float:
 
 def interleaved(rivals: Mapping[str, Callable[[], object]], rounds: int) -> dict[str, float]:
     """The median seconds of each rival, over `rounds` turns and after one to warm up."""
+    gc.collect()
+    gc.freeze()  # or whoever wakes the collector pays for its walk through the training corpus
     turns = [{name: seconds_for(work) for name, work in rivals.items()} for _ in range(1 + rounds)]
     return {name: median(turn[name] for turn in turns[1:]) for name in rivals}
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from ..corpora import load_corpus
 from ..discriminative_model import DiscriminativeModel
 from ..documents import Document
-from .layouts import excerpt, random_layout, retyped, without_headings
+from .layouts import excerpt, in_prose, random_layout, retyped, without_headings
 from ..model_files import BUNDLED
 from ..speech import add_recognition_errors, without_punctuation
 
@@ -21,22 +21,15 @@ __all__ = ['MOST_BYTES', 'MIN_DOCUMENTS', 'many_forms', 'save_within', 'build']
 
 # %% ../../nbs/93_bundled.ipynb #bd6c1d38
 def many_forms(split: str) -> list[Document]:
-    """Every report of a split in seven forms, which share its id."""
+    """Every report of a split in nine forms, which share its id."""
     rng, forms = random.Random(0), []
     corpora = (load_corpus(f"mtsamples-{name}", split) for name in ("typed", "dictated", "bare"))
     for number, (typed, dictated, bare) in enumerate(zip(*corpora, strict=True)):
-        headless, elsewhere = without_headings(typed), retyped(typed, random_layout(rng), rng)
+        headless, prose = without_headings(typed), in_prose(typed, rng)
+        elsewhere = [retyped(typed, random_layout(rng), rng) for _ in range(2)]
         heard = add_recognition_errors(dictated, rng.uniform(0, 0.2), seed=number)
-        pasted = excerpt(rng.choice([dictated, headless, headless, elsewhere]), rng)
-        forms += [
-            typed,
-            elsewhere,
-            dictated,
-            heard,
-            rng.choice([bare, bare, headless]),
-            pasted,
-            retyped(typed, random_layout(rng), rng),
-        ]
+        pasted = [excerpt(form, rng) for form in (headless, rng.choice([dictated, prose, elsewhere[0]]))]
+        forms += [typed, *elsewhere, prose, dictated, heard, rng.choice([bare, bare, headless]), *pasted]
     return forms
 
 # %% ../../nbs/93_bundled.ipynb #8fb86e97
@@ -59,8 +52,8 @@ def save_within(model: DiscriminativeModel, path: Path, most_bytes: int) -> Disc
 def build(path: Path = BUNDLED) -> DiscriminativeModel:
     """Train on the train split, tune and calibrate on dev, and save."""
     dictated = load_corpus("mtsamples-dictated", "dev")
-    dev = [*many_forms("dev")[::3], *dictated, *map(without_punctuation, dictated[::2])]
-    model = DiscriminativeModel(epochs=4, min_documents=MIN_DOCUMENTS).fit(
+    dev = [*many_forms("dev")[::4], *dictated, *map(without_punctuation, dictated[::2])]
+    model = DiscriminativeModel(epochs=6, min_documents=MIN_DOCUMENTS).fit(
         many_forms("train"), dev=dev, progress=True
     )
     return save_within(model, path, MOST_BYTES)

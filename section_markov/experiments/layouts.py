@@ -13,7 +13,8 @@ from typing import NamedTuple
 from ..documents import Document
 
 # %% auto #0
-__all__ = ['PATTERNS', 'HEADING', 'Layout', 'random_layout', 'misspelt', 'retyped_line', 'retyped', 'excerpt', 'without_headings']
+__all__ = ['PATTERNS', 'HEADING', 'LEAD_INS', 'Layout', 'random_layout', 'misspelt', 'retyped_line', 'retyped', 'excerpt',
+           'without_headings', 'in_prose']
 
 # %% ../../nbs/79_layouts.ipynb #1345b67e
 class Layout(NamedTuple):
@@ -56,7 +57,7 @@ def misspelt(heading: str, rng: random.Random) -> str:
     if len(heading) < 6:
         return heading
     at = rng.randrange(1, len(heading) - 1)
-    a, b = heading[at : at + 2]
+    a, b = heading[at], heading[at + 1]
     return heading[:at] + rng.choice([b, a + a + b, b + a]) + heading[at + 2 :]
 
 # %% ../../nbs/79_layouts.ipynb #7bb4b03a
@@ -95,3 +96,25 @@ def without_headings(document: Document) -> Document:
     """A typed report with its case and paragraphs, but without the heading of each section."""
     parts = [(s.topic, re.sub(r"^[^\n:]{1,120}:", "", s.text).strip() or s.text) for s in document]
     return Document.from_parts(parts, document.id, "\n")
+
+# %% ../../nbs/79_layouts.ipynb #4bc18e2a
+LEAD_INS = (
+    "{} is", "{} includes", "{},", "{}.", "the {} is", "the {} shows", "his {} is", "her {} includes", "my {} is",
+    "on {},", "as for the {},", "next is the {}.", "the patient's {} is", "in terms of {},", "regarding her {},",
+)  # fmt: skip
+
+
+def in_prose(document: Document, rng: random.Random) -> Document:
+    """A typed report as one paragraph, in which most headings have become the start of a sentence."""
+    parts = []
+    for section, body in zip(document, without_headings(document), strict=True):
+        heading = HEADING.match(section.text)
+        lead = (
+            rng.choice(LEAD_INS).format(heading[1].lower()).capitalize()
+            if heading and rng.random() < 0.75
+            else ""
+        )
+        text = HEADING.sub(lambda inner: f"{inner[1].capitalize()}, ", body.text.strip())
+        text = text if lead.endswith(".") or not lead else text[0].lower() + text[1:]
+        parts.append((section.topic, " ".join(f"{lead} {text}".split()).rstrip(".") + "."))
+    return Document.from_parts(parts, document.id)
