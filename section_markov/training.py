@@ -33,7 +33,7 @@ from .words import Corpus, Flags, Floats, Ints
 __all__ = ['Recipe', 'select_features', 'Example', 'examples_of', 'with_dropout', 'length_basis', 'as_weights', 'Learner',
            'train', 'second_opinion']
 
-# %% ../nbs/40_training.ipynb #f276936b
+# %% ../nbs/40_training.ipynb #e01d088b
 class Recipe(NamedTuple):
     """The settings of training, as chosen on the dev splits. A zero turns an ingredient off."""
 
@@ -43,7 +43,7 @@ class Recipe(NamedTuple):
     table_rate: float = 0.1  # for transitions and lengths
     dropout: float = 0.25
     margin: float = 1.0
-    averaged: float = 0.5  # the share of the passes, counted from the last
+    averaged: float = 0.9  # the share of the passes, counted from the last
     trust: float = 1.0  # in the counted model, up to a thousand training sections; less beyond
     bonus: float = 0.5  # for every section
 
