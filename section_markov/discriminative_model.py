@@ -43,7 +43,7 @@ from .transitions import bigram, bigram_chain, count_transitions, log
 from .words import Boundaries, Corpus, Flags, Floats, Ints, Words, candidates, positions_of
 
 # %% auto #0
-__all__ = ['CUTOFF', 'coarsened', 'grown', 'with_context', 'take_templates', 'DiscriminativeModel']
+__all__ = ['CUTOFF', 'LEAST_DEV', 'coarsened', 'grown', 'with_context', 'take_templates', 'DiscriminativeModel']
 
 # %% ../nbs/47_discriminative_model.ipynb #e9f2ce4c
 def coarsened(features: Table, step: float) -> NDArray[np.int16]:
@@ -86,6 +86,7 @@ def take_templates(arrays: Arrays, name: str) -> Ints:
 
 # %% ../nbs/47_discriminative_model.ipynb #4e0e2cac
 CUTOFF = 64  # words; sections that are longer share one length score
+LEAST_DEV = 10  # documents; in cross-validation, settings chosen on six did worse than the recipe's own
 
 
 class DiscriminativeModel(Segmenter):
@@ -99,7 +100,8 @@ class DiscriminativeModel(Segmenter):
     min_documents: keep only words, and runs of words, that occur in this many training documents.
     `order`, `positions` and `self_transitions` are as for `SectionMarkovModel`.
 
-    With `dev`, `fit` chooses how far to trust the counted model's scores, and a bonus for opening a section.
+    With ten or more `dev` documents, `fit` chooses how far to trust the counted model's scores, and a bonus for
+    opening a section.
     """
 
     _recipe = Recipe()
@@ -246,7 +248,7 @@ class DiscriminativeModel(Segmenter):
             )
 
         best = round(self._recipe.trust * min(1, (1000 / len(corpus.topics)) ** 0.5), 2), self._recipe.bonus
-        if dev:
+        if len(dev) >= LEAST_DEV:
             best = choose(
                 self, settle, [best, *((t, best[1]) for t in (0.0, 0.125, 0.25, 0.5, 1.0))], dev, progress
             )
@@ -254,6 +256,8 @@ class DiscriminativeModel(Segmenter):
             self.notes_.append(
                 f"chose on dev: trust {best[0]} in the counted model, bonus {best[1]} a section"
             )
+        elif dev:
+            self.notes_.append(f"kept the usual settings: choosing others needs {LEAST_DEV} dev documents")
         settle(best)
 
     def _arrays(self) -> Arrays:

@@ -38,7 +38,9 @@ def test_the_seed_decides_everything(tmp_path):
 def test_its_answer_is_the_best_of_all(options):
     model = sm.DiscriminativeModel(epochs=2, boundaries="sentences", **options).fit(example_reports(30))
     text = "Chest pain. Takes aspirin. Lungs clear. Rest."
-    assert model.explain(model.segment(text)).total == pytest.approx(exhaustive_search(model.lattice(text))[0][0])
+    assert model.explain(model.segment(text)).total == pytest.approx(
+        exhaustive_search(model.lattice(text))[0][0]
+    )
     assert np.allclose(model.probabilities(text).topics.sum(axis=1), 1)
 
 
@@ -56,7 +58,9 @@ def test_the_smallest_corpora_train(parts):
 def test_adapting_adds_topics_and_words_and_leaves_the_earlier_model_alone(model, tmp_path):
     before = model.segment_many(HELD_OUT)
     signed = [
-        sm.Document.from_parts([*((s.topic, s.text) for s in report), ("billing", "Invoice goes to the insurer.")])
+        sm.Document.from_parts(
+            [*((s.topic, s.text) for s in report), ("billing", "Invoice goes to the insurer.")]
+        )
         for report in example_reports(12, seed=3)
     ]
     model.save(tmp_path / "earlier.npz")
@@ -82,7 +86,9 @@ def test_only_a_trained_discriminative_model_can_be_continued(tmp_path):
 def test_min_documents_keeps_a_rare_name_out(method, tmp_path):
     named = sm.Document.from_parts([("complaint", "Zzyzx coughs. Zzyzx is tired.")], id="one patient")
     for least, held in ((1, True), (2, False)):
-        sm.make_model(method, min_documents=least).fit([*example_reports(8), named, named]).save(tmp_path / "m")
+        sm.make_model(method, min_documents=least).fit([*example_reports(8), named, named]).save(
+            tmp_path / "m"
+        )
         assert (b"zzyzx" in np.load(tmp_path / "m")["metadata"].tobytes()) == held
 
 
@@ -130,7 +136,9 @@ def test_the_shipped_file_reaches_its_floors_and_its_stored_figures():
     assert figures["bytes"] == BUNDLED.stat().st_size
     for name in BUNDLED_FLOORS.keys() & forms.keys():
         rates = accuracy.rates(model, forms[name])
-        assert all(rates[rate] <= floor for rate, floor in zip(RATES, BUNDLED_FLOORS[name], strict=True)), name
+        assert all(rates[rate] <= floor for rate, floor in zip(RATES, BUNDLED_FLOORS[name], strict=True)), (
+            name
+        )
         assert rates == pytest.approx(figures["forms"][name], abs=0.1)
     dictated = forms["mtsamples-dictated"]
     assert reliability(dictated, model.segment_many(dictated, confidence=True)).gap <= 7

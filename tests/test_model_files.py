@@ -80,7 +80,9 @@ def spoilt(array):
     yield array[:-1]
     yield array[None]
     yield array.astype(str)
-    for value in (np.nan, np.inf, -np.inf, 0) if array.dtype.kind == "f" else (-1, 0, np.iinfo(array.dtype).max):
+    for value in (
+        (np.nan, np.inf, -np.inf, 0) if array.dtype.kind == "f" else (-1, 0, np.iinfo(array.dtype).max)
+    ):
         yield np.full_like(array, value)
 
 
@@ -162,7 +164,9 @@ def test_scikit_learn_can_clone_validate_and_search(method):
     reports, model = example_reports(24), sm.make_model(method, min_documents=2)
     assert clone(model).get_params() == model.get_params()
     assert cross_val_score(model, reports, cv=2, error_score="raise").min() > 0.3
-    search = GridSearchCV(model, {"boundaries": ["lines", "sentences"]}, cv=2, error_score="raise").fit(reports)
+    search = GridSearchCV(model, {"boundaries": ["lines", "sentences"]}, cv=2, error_score="raise").fit(
+        reports
+    )
     assert search.best_params_ == {"boundaries": "sentences"}
 
 
