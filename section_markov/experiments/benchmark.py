@@ -165,7 +165,8 @@ def stages_row(bench: Bench) -> Row:
 def two_cores_row(bench: Bench, method: str) -> Row:
     """The speed-up of `segment_many` with two jobs, on twenty copies of the test split."""
     segment = partial(bench.model(method).segment_many, bench.texts * 20)
-    seconds = interleaved({"one": partial(segment, jobs=1), "two": partial(segment, jobs=2)}, bench.rounds)
+    rivals = {"one": partial(segment, jobs=1), "two": partial(segment, jobs=2)}
+    seconds = interleaved(rivals, 5 * bench.rounds)  # other work on the machine disturbs this row most
     return {"ratio": seconds["one"] / seconds["two"], "seconds": seconds}
 
 
