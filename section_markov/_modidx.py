@@ -381,6 +381,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                           'section_markov/experiments/accuracy.py'),
                                                      'section_markov.experiments.accuracy.least_risk': ( 'accuracy_trials.html#least_risk',
                                                                                                          'section_markov/experiments/accuracy.py'),
+                                                     'section_markov.experiments.accuracy.one_at_a_time': ( 'accuracy_trials.html#one_at_a_time',
+                                                                                                            'section_markov/experiments/accuracy.py'),
                                                      'section_markov.experiments.accuracy.rates': ( 'accuracy_trials.html#rates',
                                                                                                     'section_markov/experiments/accuracy.py'),
                                                      'section_markov.experiments.accuracy.surnames': ( 'accuracy_trials.html#surnames',

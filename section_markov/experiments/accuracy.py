@@ -26,8 +26,8 @@ from ..training import Recipe
 from ..words import fold, section_starts
 
 # %% auto #0
-__all__ = ['Result', 'RULES', 'WITHOUT', 'LAYOUTS', 'KINDS', 'rates', 'trained_on', 'trained', 'least_risk', 'ingredients',
-           'held_out_forms', 'candidate_counts', 'surnames', 'bundled', 'adapt_to', 'adaptation']
+__all__ = ['Result', 'RULES', 'WITHOUT', 'LAYOUTS', 'KINDS', 'rates', 'trained_on', 'trained', 'least_risk', 'one_at_a_time',
+           'ingredients', 'held_out_forms', 'candidate_counts', 'surnames', 'bundled', 'adapt_to', 'adaptation']
 
 # %% ../../nbs/94_accuracy_trials.ipynb #14e67cf3
 Result = dict[str, Any]
@@ -80,9 +80,8 @@ WITHOUT = {
 }
 
 
-def ingredients() -> Result:
-    """What each part of the recipe is worth, on the dev split of the corpus without cues."""
-    train, dev = (load_corpus("mtsamples-bare", split) for split in ("train", "dev"))
+def one_at_a_time(train: Sequence[Document], dev: Sequence[Document]) -> Result:
+    """The errors on `dev` with the whole recipe, and without each part of it."""
 
     def fitted(recipe: Recipe, seed: int = 0) -> DiscriminativeModel:
         model = DiscriminativeModel(boundaries="sentences", seed=seed)
@@ -96,6 +95,12 @@ def ingredients() -> Result:
         **{f"without {name}": rates(fitted(recipe), dev) for name, recipe in WITHOUT.items()},
         "least-risk decoding": compare(dev, [least_risk(whole, document) for document in dev]).to_dict(),
     }
+
+
+def ingredients() -> Result:
+    """What each part is worth on the corpus without cues, with few training reports and with all."""
+    train, dev = (load_corpus("mtsamples-bare", split) for split in ("train", "dev"))
+    return {str(len(some)): one_at_a_time(some, dev) for some in (random.Random(0).sample(train, 100), train)}
 
 # %% ../../nbs/94_accuracy_trials.ipynb #08ecba34
 LAYOUTS = {
