@@ -225,7 +225,8 @@ class Posterior(NamedTuple):
     @property
     def boundaries(self) -> Floats:
         """(B,) a section starts with the block."""
-        return np.minimum(self.opens.sum(axis=1), 1)
+        opening: Floats = np.minimum(self.opens.sum(axis=1), 1)
+        return opening
 
 # %% ../nbs/30_confidence.ipynb #db22c1e5
 def forward_backward(lattice: Lattice) -> Posterior:

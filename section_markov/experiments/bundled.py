@@ -12,7 +12,14 @@ from pathlib import Path
 from ..corpora import load_corpus
 from ..discriminative_model import DiscriminativeModel
 from ..documents import Document
-from .layouts import excerpt, in_prose, random_layout, retyped, without_headings
+from section_markov.experiments.layouts import (
+    brief,
+    excerpt,
+    in_prose,
+    random_layout,
+    retyped,
+    without_headings,
+)
 from ..model_files import BUNDLED
 from ..speech import add_recognition_errors, without_punctuation
 
@@ -21,15 +28,17 @@ __all__ = ['MOST_BYTES', 'MIN_DOCUMENTS', 'many_forms', 'save_within', 'build']
 
 # %% ../../nbs/93_bundled.ipynb #bd6c1d38
 def many_forms(split: str) -> list[Document]:
-    """Every report of a split in nine forms, which share its id."""
-    rng, forms = random.Random(0), []
+    """Every report of a split in ten forms, which share its id."""
+    rng, hurry, forms = random.Random(0), random.Random(1), []
     corpora = (load_corpus(f"mtsamples-{name}", split) for name in ("typed", "dictated", "bare"))
     for number, (typed, dictated, bare) in enumerate(zip(*corpora, strict=True)):
         headless, prose = without_headings(typed), in_prose(typed, rng)
         elsewhere = [retyped(typed, random_layout(rng), rng) for _ in range(2)]
         heard = add_recognition_errors(dictated, rng.uniform(0, 0.2), seed=number)
         pasted = [excerpt(form, rng) for form in (headless, rng.choice([dictated, prose, elsewhere[0]]))]
-        forms += [typed, *elsewhere, prose, dictated, heard, rng.choice([bare, bare, headless]), *pasted]
+        cueless = rng.choice([bare, bare, headless])
+        hurried = brief(hurry.choice([prose, prose, dictated, cueless]), hurry)
+        forms += [typed, *elsewhere, prose, dictated, heard, cueless, *pasted, hurried]
     return forms
 
 # %% ../../nbs/93_bundled.ipynb #8fb86e97

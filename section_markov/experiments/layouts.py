@@ -8,13 +8,14 @@ from __future__ import annotations
 import random
 import re
 import textwrap
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from ..documents import Document
+from ..documents import Document, Section
 
 # %% auto #0
-__all__ = ['PATTERNS', 'HEADING', 'LEAD_INS', 'Layout', 'random_layout', 'misspelt', 'retyped_line', 'retyped', 'excerpt',
-           'without_headings', 'in_prose']
+__all__ = ['PATTERNS', 'HEADING', 'LEAD_INS', 'Layout', 'random_layout', 'misspelt', 'retyped_line', 'retyped', 'shortened',
+           'excerpt', 'brief', 'without_headings', 'in_prose']
 
 # %% ../../nbs/78_layouts.ipynb #1345b67e
 class Layout(NamedTuple):
@@ -81,15 +82,25 @@ def retyped(document: Document, layout: Layout, rng: random.Random) -> Document:
     return Document.from_parts(parts, document.id, layout.between)
 
 # %% ../../nbs/78_layouts.ipynb #74933b4e
-def excerpt(document: Document, rng: random.Random) -> Document:
-    """A few neighbouring sections, each cut to its first sentences, as someone might paste them."""
-    first = rng.randrange(len(document))
-    chosen = document.sections[first : first + rng.randint(1, 4)]
+def shortened(sections: Iterable[Section], id: str, rng: random.Random) -> Document:
+    """A document of these sections, each cut to its first sentences."""
     parts = [
         (s.topic, " ".join(re.split(r"(?<=[a-z]{3}[.!?]) +", s.text.strip())[: rng.randint(1, 3)]))
-        for s in chosen
+        for s in sections
     ]
-    return Document.from_parts(parts, document.id)
+    return Document.from_parts(parts, id)
+
+
+def excerpt(document: Document, rng: random.Random) -> Document:
+    """The beginnings of a few neighbouring sections, as someone might paste them."""
+    first = rng.randrange(len(document))
+    return shortened(document.sections[first : first + rng.randint(1, 4)], document.id, rng)
+
+
+def brief(document: Document, rng: random.Random) -> Document:
+    """The beginnings of a few sections from anywhere, in order, as in a hurried note."""
+    chosen = rng.sample(range(len(document)), min(len(document), rng.randint(2, 6)))
+    return shortened((document[k] for k in sorted(chosen)), document.id, rng)
 
 
 def without_headings(document: Document) -> Document:
