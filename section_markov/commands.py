@@ -25,12 +25,14 @@ from .transcripts import Transcript
 from .writing import FORMAT_OF, WRITERS, as_text, one_line, to_json, write_documents
 
 if TYPE_CHECKING:
+    from section_markov.heading_groups import Grouping
     from section_markov.metrics import Metrics
     from section_markov.segmenter import Segmenter
 
 # %% auto #0
-__all__ = ['OPTIONS', 'MEANINGS', 'COMMANDS', 'Reporter', 'open_model', 'check_output', 'new_model', 'train', 'with_times',
-           'one_by_one', 'streamed', 'answers_to', 'segment', 'metrics_lines', 'evaluate', 'info']
+__all__ = ['OPTIONS', 'MEANINGS', 'COMMANDS', 'Reporter', 'open_model', 'check_output', 'new_model', 'known_headings',
+           'write_topics', 'train', 'with_times', 'one_by_one', 'streamed', 'answers_to', 'segment', 'metrics_lines',
+           'evaluate', 'info']
 
 # %% ../nbs/96_commands.ipynb #c4a295d4
 class Reporter:
@@ -38,6 +40,7 @@ class Reporter:
 
     def __init__(self) -> None:
         self.errors = 0
+        self._listening = False
         self._print: Callable[..., None] = print
 
     def note(self, line: str) -> None:
@@ -57,7 +60,9 @@ class Reporter:
     def announce_compiling(self) -> None:
         from section_markov.jit import on_first_compile
 
-        on_first_compile(lambda: self.note("Compiling for this machine. Later runs start quickly."))
+        if not self._listening:
+            on_first_compile(lambda: self.note("Compiling for this machine. Later runs start quickly."))
+        self._listening = True
 
 # %% ../nbs/96_commands.ipynb #68ebf333
 def open_model(path: str, reporter: Reporter) -> Segmenter:
@@ -86,34 +91,61 @@ def new_model(args: Namespace, reporter: Reporter) -> Segmenter:
     from section_markov.methods import make_model
 
     reporter.announce_compiling()
-    model, given = (
-        make_model(args.method),
-        {k: v for k, v in vars(args).items() if k in OPTIONS and v is not None},
-    )
+    model = make_model(args.method)
+    given = {k: v for k, v in vars(args).items() if k in OPTIONS and v is not None}
     if foreign := sorted(given.keys() - model.get_params().keys()):
         flag = "trigrams" if foreign[0] == "order" else foreign[0].replace("_", "-")
         raise InputError(f"--{flag} is not an option of the method {args.method}: see --method")
     return model.set_params(**given)
 
 # %% ../nbs/96_commands.ipynb #41b76035
+def known_headings(model: Segmenter | None, topics_file: str | None) -> Grouping | None:
+    """Which heading means which topic: as the file says, or else as the model learnt."""
+    from section_markov.heading_groups import Grouping
+
+    given = read_grouping(topics_file)
+    return (
+        Grouping(model.headings_ | (given.topic_of if given else {})) if model and model.headings_ else given
+    )
+
+
+def write_topics(args: Namespace, grouping: Grouping | None, earlier: Segmenter | None) -> None:
+    """Write the grouping, but not over a person's edits, and without a model's headings that the corpus lacks."""
+    if grouping is None or not grouping.counts:
+        raise InputError("--write-topics is for reports with headings, and the corpus has none")
+    unused = (earlier.headings_.keys() if earlier else set()) - grouping.counts.keys()
+    shown = replace(grouping, topic_of={k: v for k, v in grouping.topic_of.items() if k not in unused})
+    path = Path(args.write_topics)
+    was_read = args.topics and path.is_file() and path.samefile(args.topics)
+    if path.is_file() and not was_read and path.read_bytes() != shown.to_text().encode():
+        raise InputError(f"{path}: this file may hold your edits: pass it with --topics too, or remove it")
+    path.write_bytes(shown.to_text().encode())
+
+
 def train(args: Namespace, reporter: Reporter) -> None:
     """Fit a model and save it."""
-    files = find_files(args.corpus, reporter.note, reporter.error)
+    own = [Path(name).resolve() for name in (args.topics, args.write_topics) if name]
+    found = find_files(args.corpus, reporter.note, reporter.error)
+    files = [name for name in found if name in args.corpus or Path(name).resolve() not in own]
     for output in filter(None, (args.output, args.write_topics)):
         check_output(output, [*files, args.dev])
-    corpus = read_labelled(files, args.encoding, read_grouping(args.topics), reporter.note, reporter.error)
+    earlier = open_model(args.start_from, reporter) if args.start_from else None
+    grouping = known_headings(earlier, args.topics)
+    corpus = read_labelled(files, args.encoding, grouping, reporter.note, reporter.error)
     if not corpus.documents:  # every file has had its complaint
         return
     dev = read_labelled(args.dev, args.encoding, corpus.grouping, reporter.note, None) if args.dev else None
     if args.write_topics:
-        if corpus.grouping is None:
-            raise InputError("--write-topics is for reports with headings, and the corpus has none")
-        Path(args.write_topics).write_text(corpus.grouping.to_text(), encoding="utf-8")
+        write_topics(args, corpus.grouping, earlier)
     model = new_model(args, reporter)
     model.fit(corpus.for_training, dev=dev.for_training if dev else None, progress=sys.stderr.isatty())
+    if corpus.grouping:
+        model.headings_ |= corpus.grouping._common(model.min_documents)
     model.save(args.output)
     for note in model.notes_:
         reporter.note(note)
+    if earlier and (new := model.topics_[len(earlier.topics_) :]):
+        reporter.note(f"new topics (rename any that the model has under another name): {', '.join(new)}")
     skipped = f", without the bad input above ({reporter.errors})" if reporter.errors else ""
     reporter.note(f"wrote {args.output}: method {model.method}, {len(model.topics_)} topics{skipped}")
 
@@ -186,15 +218,16 @@ def segment(args: Namespace, reporter: Reporter) -> None:
     format = args.format or (FORMAT_OF.get(suffix_of(args.output)) if to_file else "text")
     if format is None:
         raise InputError(f"{args.output}: its name does not say which format to write: add --format")
+    if format == "vtt" and (args.n_best or 1) > 1:
+        raise InputError("WebVTT chapters hold one answer: leave out --n-best, or choose another format")
     errors, texts = reporter.errors, read_texts(files, encoding=args.encoding, on_error=reporter.error)
     if (first := next(texts, None)) is None:
         if files and reporter.errors == errors:
             raise InputError(f"{files[0]}: there is no text in it")
         return
     answers: Iterable[Document] = answers_to(chain([first], texts), args, reporter)
-    if sys.stderr.isatty() and (
-        to_file or not sys.stdout.isatty()
-    ):  # a bar would garble answers on the screen
+    # A bar would garble answers on the screen.
+    if sys.stderr.isatty() and (to_file or not sys.stdout.isatty()):
         one_each = len(files) > 1 and not any(kind_of(path) in ("json", "table") for path in files)
         answers = reporter.progress(answers, len(files) * (args.n_best or 1) if one_each else None)
     if to_file:
@@ -234,19 +267,21 @@ def metrics_lines(metrics: Metrics) -> Iterator[str]:
 # %% ../nbs/96_commands.ipynb #3af213a5
 def evaluate(args: Namespace, reporter: Reporter) -> None:
     """Compare a model's answers with labelled documents."""
-    grouping = read_grouping(args.topics)
-    documents = read_labelled(args.corpus, args.encoding, grouping, reporter.note, reporter.error).documents
-    if not documents:  # every file has had its complaint
-        return
-
     from section_markov.metrics import compare
+    from section_markov.segmenter import unknown_topics
 
     model = open_model(args.model, reporter)
-    if unknown := sorted({topic for document in documents for topic in document.topics} - set(model.topics_)):
-        some = ", ".join(unknown[:5]) + ", ..." * (len(unknown) > 5)
-        reporter.note(
-            f"topics that the model does not know, and so always gets wrong: {len(unknown)} ({some})"
+    grouping = known_headings(model, args.topics)
+    corpus = read_labelled(args.corpus, args.encoding, grouping, reporter.note, reporter.error)
+    if not (documents := corpus.documents):  # every file has had its complaint
+        return
+    if unknown := unknown_topics(documents, model.topics_):
+        hint = (
+            "; --topics can give headings the model's names"
+            if corpus.grouping and corpus.grouping.counts
+            else ""
         )
+        reporter.note(f"topics that the model does not know, and so always gets wrong: {unknown}{hint}")
     answers: Iterable[Document] = model.segment_stream(documents, boundaries=args.boundaries)
     metrics = compare(
         documents, reporter.progress(answers, len(documents)) if sys.stderr.isatty() else answers

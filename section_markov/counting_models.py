@@ -84,11 +84,9 @@ class SectionMarkovModel(Segmenter):
     ) -> None:  # fmt: skip
         self.theta, self.alpha, self.mixture, self.smoothing = theta, alpha, mixture, smoothing
         self.lengths, self.order, self.positions, self.closing = lengths, order, positions, closing
-        self.self_transitions, self.boundaries, self.min_documents = (
-            self_transitions,
-            boundaries,
-            min_documents,
-        )
+        self.self_transitions = self_transitions
+        self.boundaries = boundaries
+        self.min_documents = min_documents
 
     @property
     def method(self) -> str:
@@ -253,10 +251,8 @@ class CueMatcher(Segmenter):
         }
 
     def _restore(self, arrays: Arrays) -> None:
-        rows, (default,) = (
-            take(arrays, "cues", np.int64, None, LONGEST_CUE + 1),
-            take(arrays, "default", np.int64, 1),
-        )
+        rows = take(arrays, "cues", np.int64, None, LONGEST_CUE + 1)
+        (default,) = take(arrays, "default", np.int64, 1)
         require(all(0 <= topic < len(self.topics_) for topic in [default, *rows[:, 0]]), "a cue's topic")
         self.cues_ = Cues(
             {tuple(filter(None, phrase)): topic for topic, *phrase in rows.tolist()}, int(default)

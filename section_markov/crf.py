@@ -58,9 +58,7 @@ def templates_for(topics: int) -> Templates:
 class Bags(NamedTuple):
     """A sparse matrix. Its row `b` has `values[k]` times each feature of `features[k]`, for k in `edges[b]:edges[b + 1]`."""
 
-    features: (
-        Numbers  # (items, templates) rows of the weights; row 0 stands for any unknown feature, and is zero
-    )
+    features: Numbers  # (items, templates) rows of the weights; row 0, all zeros, is any unknown feature
     values: NDArray[np.float32]
     edges: Ints
 
@@ -88,10 +86,8 @@ def bag_scores(
                     prefetch(weights, rows[fetched])
                     fetched += 1
                 a, b = np.uint32(rows[f]), np.uint32(rows[f + 1] if f + 1 < stop else 0)
-                c, d = (
-                    np.uint32(rows[f + 2] if f + 2 < stop else 0),
-                    np.uint32(rows[f + 3] if f + 3 < stop else 0),
-                )
+                c = np.uint32(rows[f + 2] if f + 2 < stop else 0)
+                d = np.uint32(rows[f + 3] if f + 3 < stop else 0)
                 for t in range(topics):
                     total[t] += value * (
                         np.float32(weights[a, t]) + weights[b, t] + weights[c, t] + weights[d, t]
@@ -221,9 +217,8 @@ def feature_gradient(
         for t in range(topics):
             here[t] = gradient[bag, t]
             large += abs(gradient[bag, t]) > 1e-3
-        for k in range(
-            edges[bag], edges[bag + 1] if large else 0
-        ):  # most blocks are soon right, and teach nothing
+        # Most blocks are soon right, and teach nothing.
+        for k in range(edges[bag], edges[bag + 1] if large else 0):
             value = values[k]
             for f in range(features.shape[1]):
                 row = features[k, f]

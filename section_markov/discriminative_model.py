@@ -116,18 +116,14 @@ class DiscriminativeModel(Segmenter):
         order: int = 2, positions: int = 0, self_transitions: bool | None = None,
         boundaries: Boundaries = "auto", min_documents: int = 1,
     ) -> None:  # fmt: skip
-        self.epochs, self.seed, self.start_from, self.order, self.positions = (
-            epochs,
-            seed,
-            start_from,
-            order,
-            positions,
-        )
-        self.self_transitions, self.boundaries, self.min_documents = (
-            self_transitions,
-            boundaries,
-            min_documents,
-        )
+        self.epochs = epochs
+        self.seed = seed
+        self.start_from = start_from
+        self.order = order
+        self.positions = positions
+        self.self_transitions = self_transitions
+        self.boundaries = boundaries
+        self.min_documents = min_documents
 
     @property
     def method(self) -> str:
@@ -170,14 +166,10 @@ class DiscriminativeModel(Segmenter):
         """Zero weights, or the earlier model's with room for the new features and topics. Sets the keys."""
         topics, old = len(corpus.names), earlier.keys_ if earlier else keys[:0]
         self._set_keys(np.union1d(old, keys))
-        features, transitions = (
-            np.zeros((len(self.keys_) + 1, topics), np.float32),
-            np.zeros((topics + 1, topics + 1)),
-        )
-        lengths, repeats = (
-            np.zeros((CUTOFF + 1, topics)),
-            count_transitions(corpus.sequences, topics).trace() > 0,
-        )
+        features = np.zeros((len(self.keys_) + 1, topics), np.float32)
+        transitions = np.zeros((topics + 1, topics + 1))
+        lengths = np.zeros((CUTOFF + 1, topics))
+        repeats = count_transitions(corpus.sequences, topics).trace() > 0
         if earlier:
             features[self.keys_.searchsorted(old) + 1] = grown(
                 earlier.weights_.features[1:] * earlier.weights_.unit, topics
@@ -221,10 +213,8 @@ class DiscriminativeModel(Segmenter):
 
     def _set_weights(self, corpus: Corpus, features: Table, transitions: Floats, lengths: Floats) -> None:
         chain = with_context(transitions, corpus, self.order, self.positions)
-        self.transitions_, self.weights_ = (
-            transitions,
-            as_weights(features, transitions, lengths)._replace(chain=chain),
-        )
+        self.transitions_ = transitions
+        self.weights_ = as_weights(features, transitions, lengths)._replace(chain=chain)
 
     def _finish(
         self,
@@ -282,10 +272,8 @@ class DiscriminativeModel(Segmenter):
             self.gate_ = Gate(
                 take_templates(arrays, "gate"), take(arrays, "gate_weights", np.float32, GATE_SIZE)
             )
-        features, unit = (
-            take(arrays, "weights", np.int16, len(keys) + 1, topics),
-            float(take(arrays, "unit", float, 1)[0]),
-        )
+        features = take(arrays, "weights", np.int16, len(keys) + 1, topics)
+        unit = float(take(arrays, "unit", float, 1)[0])
         require(0 < unit <= 1 and not features[0].any(), "the table of weights")
         self.weights_ = Weights(features, *take_structure(arrays, topics), unit)
         self.transitions_ = take(arrays, "transitions", float, topics + 1, topics + 1, forbids=True)

@@ -84,8 +84,9 @@ def check_options(**options: object) -> None:
 
 # %% ../nbs/44_estimator.ipynb #40eba0be
 def check_many(items: object, what: str) -> None:
-    """A lone text or document can be iterated too, and would silently be taken for many."""
-    if isinstance(items, str | bytes | Document) or not isinstance(items, Iterable):
+    """A lone text, a document or a data frame can be iterated too, and would silently be taken for many."""
+    is_one = isinstance(items, str | bytes | Document | dict) or hasattr(items, "columns")
+    if is_one or not isinstance(items, Iterable):
         raise InputError(f"expected a list of {what}, but got one {type(items).__name__}")
 
 
@@ -133,6 +134,7 @@ class Estimator:
     topics_: tuple[str, ...]
     notes_: list[str]  # what training has to tell: what it read, dropped and chose
     temperatures_: Temperatures
+    headings_: dict[str, str]  # the topic of each heading, if the training labels came from headings
 
     @property
     def method(self) -> str:
@@ -171,13 +173,16 @@ class Estimator:
         """Settle the vocabulary and the topics, after those of an `earlier` model, and number the documents."""
         known_words, known_topics = (earlier.vocabulary_, earlier.topics_) if earlier else ((), ())
         self.vocabulary_ = tuple(dict.fromkeys(known_words + build_vocabulary(documents, self.min_documents)))
+        if self.min_documents > 1 and len(self.vocabulary_) == 1:
+            raise InputError(f"no word occurs in {self.min_documents} documents: lower min_documents")
         self._index = vocabulary_index(self.vocabulary_)
+        self.headings_ = dict(earlier.headings_) if earlier else {}
         words = scan_words([document.text for document in documents], self._index)
         corpus = label_words(documents, self.vocabulary_, words, known_topics)
         self.topics_, self.temperatures_ = corpus.names, Temperatures()
-        self.notes_ = [
-            f"trained on {len(documents)} documents: {len(corpus.topics)} sections, {len(words.ids)} words"
-        ]
+        originals = len({document.id or n for n, document in enumerate(documents)})
+        read = f"{len(documents)} documents" + f" (forms of {originals})" * (originals < len(documents))
+        self.notes_ = [f"trained on {read}: {len(corpus.topics)} sections, {len(words.ids)} words"]
         if dropped := count_wordless(documents):
             self.notes_.append(f"dropped {dropped} sections that have no words")
         return corpus
@@ -207,7 +212,8 @@ class Estimator:
             raise InputError(
                 "a function cannot be saved: name a rule in `boundaries`, and pass yours to `segment`"
             )
-        write_model_file(path, {**self.describe(), "words": self.vocabulary_}, self._arrays())
+        metadata = {**self.describe(), "words": self.vocabulary_, "headings": self.headings_}
+        write_model_file(path, metadata, self._arrays())
 
     def _load(self, path: FilePath, metadata: dict[str, Any], arrays: Arrays) -> Self:
         """The reverse of `save`."""
@@ -229,18 +235,20 @@ class Estimator:
                 isinstance(metadata.get(name), list) and all(isinstance(x, str) for x in metadata[name]), name
             )
         topics, heats = metadata["topics"], metadata.get("temperatures")
+        headings = metadata.get("headings")
+        require(
+            isinstance(headings, dict) and all(isinstance(t, str) and t for t in headings.values()),
+            "the list of headings",
+        )
+        self.headings_ = metadata["headings"]
         require(0 < len(set(topics)) == len(topics) <= MAX_TOPICS, "the list of topics")
         require(
             isinstance(heats, list) and len(heats) == 2 and all(map(number(0.1, 100)[0], heats)),
             "the calibration",
         )
-        self.topics_, self.vocabulary_, self.notes_ = (
-            tuple(topics),
-            tuple(metadata["words"]),
-            metadata["notes"],
-        )
-        self.temperatures_, self._index = (
-            Temperatures(*metadata["temperatures"]),
-            vocabulary_index(self.vocabulary_),
-        )
+        self.topics_ = tuple(topics)
+        self.vocabulary_ = tuple(metadata["words"])
+        self.notes_ = metadata["notes"]
+        self.temperatures_ = Temperatures(*metadata["temperatures"])
+        self._index = vocabulary_index(self.vocabulary_)
         require(self._index[:, 1].max() == len(self.vocabulary_) - 1, "the vocabulary")

@@ -65,12 +65,10 @@ def _traits(
         since, before, capitals, colons, lines = 0, 0, 0, 0, 0
         for w in range(first, stop):
             at = places[w] = w + shift
-            traits[1, at], traits[2, at], traits[3, at], traits[4, at] = (
-                ids[w] + 1,
-                marks[w],
-                affixes[0, w],
-                affixes[1, w],
-            )
+            traits[1, at] = ids[w] + 1
+            traits[2, at] = marks[w]
+            traits[3, at] = affixes[0, w]
+            traits[4, at] = affixes[1, w]
             traits[5, at], before = int((w - first) * (10 / (stop - first))), before + sentence[w]
             traits[7, at], traits[8, at] = ROUGHLY[min(since, 50)], ROUGHLY[min(before, 50)]
             since, capitals = 1 if clause[w] else since + 1, capitals + (marks[w] & CAPITAL != 0)

@@ -28,6 +28,7 @@ OPENINGS = {
     "json": r'(\[\s*)?\{\s*"',
     "captions": r"WEBVTT\b|\d+\s+[\d:]+[,.]\d+ *-->",
     "pubmed": r"###[^\s#]+\s*[\r\n][^\t]*\w\t",
+    "markup": r"(?i)\{\\rtf|%PDF-|<!doctype html|<html[\s>]|<\?xml ",
     "table": r'(?i)(?=.*\b(text|sentence)\b)"?(doc|document|document_id|doc_id|id)"?[,;\t|]',
 }
 

@@ -20,9 +20,8 @@ __all__ = ['HEARD', 'GATE_TEMPLATES', 'GATE_SIZE', 'THRESHOLD', 'misheard', 'Gat
 
 # %% ../nbs/39_unpunctuated.ipynb #932f156c
 # The chance of hearing nothing, a comma or a full stop where the speaker meant...
-HEARD = np.array(
-    [[0.97, 0.02, 0.01], [0.15, 0.75, 0.10], [0.12, 0.20, 0.68]]
-)  # nothing, a comma, a full stop
+# Nothing, a comma, a full stop.
+HEARD = np.array([[0.97, 0.02, 0.01], [0.15, 0.75, 0.10], [0.12, 0.20, 0.68]])
 
 
 def misheard(words: Words, affixes: Numbers, punctuated: bool, rng: np.random.Generator) -> Described:
@@ -87,9 +86,8 @@ def fit_gate(
     )
     weights = gate.weights.copy()
     _descend(keys, opens[np.concatenate(chosen)], rng.permutation(len(keys)), weights)
-    return gate._replace(
-        weights=(np.round(weights * 16) / 16).astype(np.float32)
-    )  # coarse numbers make a small file
+    # Coarse numbers make a small file.
+    return gate._replace(weights=(np.round(weights * 16) / 16).astype(np.float32))
 
 # %% ../nbs/39_unpunctuated.ipynb #daa06e3e
 THRESHOLD = -3.0  # with a tenth of the negative examples, this is about one chance in 200

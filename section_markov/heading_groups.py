@@ -133,6 +133,10 @@ class Grouping:
             groups.setdefault(topic, []).append(name)
         return dict(sorted(groups.items(), key=lambda group: (group[0] == NO_SECTION, group[0] == OTHER)))
 
+    def _common(self, least: int) -> dict[str, str]:
+        """The topic of each name that was seen in at least `least` documents."""
+        return {name: topic for name, topic in self.topic_of.items() if self.counts.get(name, 0) >= least}
+
     def to_text(self) -> str:
         """The grouping as a file to edit."""
         lines = [INSTRUCTIONS]
@@ -157,7 +161,7 @@ def parse_grouping(text: str, file: str) -> dict[str, str]:
                 raise InputError(
                     f"{file}, line {number}: a topic is a name in square brackets, alone on its line"
                 )
-            topic = NO_SECTION if topic.lower() == NO_SECTION else topic
+            topic = NO_SECTION if name_of(topic) == name_of(NO_SECTION) else topic
         elif name := name_of(line.partition("#")[0]):
             if not topic:
                 raise InputError(f"{file}, line {number}: a heading comes before the first [topic]")

@@ -18,9 +18,9 @@ from .documents import MAX_CHARACTERS, InputError
 from .words import word_pattern
 
 # %% auto #0
-__all__ = ['NUMBER', 'TYPED', 'RUN_IN', 'HASHES', 'UNDERLINE', 'EVERY_MARK', 'Heading', 'words_of', 'name_of', 'typed_heading',
-           'run_in_headings', 'markdown_heading', 'find_headings', 'outranked', 'paragraph_markdown',
-           'paragraphs_markdown', 'docx_text']
+__all__ = ['NUMBER', 'TYPED', 'RUN_IN', 'HASHES', 'UNDERLINE', 'EVERY_MARK', 'PARAGRAPHS', 'RUNS', 'Heading', 'words_of',
+           'name_of', 'typed_heading', 'run_in_headings', 'markdown_heading', 'find_headings', 'outranked',
+           'paragraph_markdown', 'docx_text']
 
 # %% ../nbs/65_headings.ipynb #e736a9fe
 class Heading(NamedTuple):
@@ -98,9 +98,8 @@ def find_headings(text: str) -> list[Heading]:
     lines = text.splitlines(keepends=True)
     found: list[Heading] = []
     start, fenced, above = 0, False, ""
-    airy = any(
-        map(str.isspace, text.strip().splitlines(keepends=True))
-    )  # if so, the first line counts as spaced
+    # If so, the first line counts as spaced.
+    airy = any(map(str.isspace, text.strip().splitlines(keepends=True)))
     for line, below in zip(lines, [*lines[1:], ""], strict=False):
         fenced ^= line.startswith(("```", "~~~"))
         if not fenced and (heading := markdown_heading(line, below, start)):
@@ -125,25 +124,25 @@ def outranked(headings: list[Heading]) -> list[bool]:
     return flags
 
 # %% ../nbs/65_headings.ipynb #dad18e88
-def paragraph_markdown(paragraph: Any) -> str:
-    """One paragraph of a Word file as Markdown."""
-    text: str = paragraph.text
+# Text may sit inside tables, tracked insertions, fields, form controls and text boxes, so we look at any depth.
+# A text box is stored twice, the second time as a fallback for old readers.
+PARAGRAPHS = './/w:p[not(ancestor::*[local-name()="Fallback"])]'
+RUNS = ".//w:r[not(ancestor::w:del or ancestor::w:moveFrom or ancestor::w:sdt/w:sdtPr/w:showingPlcHdr)]"
+
+
+def paragraph_markdown(element: Any, document: Any) -> str:
+    """One paragraph of a Word file as Markdown, with tracked changes accepted and no unfilled prompts."""
+    from docx.text.paragraph import Paragraph
+    from docx.text.run import Run
+
+    paragraph = Paragraph(element, document)
+    runs = [Run(r, paragraph) for r in element.xpath(RUNS) if next(r.iterancestors(element.tag)) is element]
+    text = "".join(run.text for run in runs)
     for style in (paragraph.style, getattr(paragraph.style, "base_style", None)):
         if level := re.fullmatch(r"Heading ([1-6])", getattr(style, "name", None) or ""):
             return f"{'#' * int(level[1])} {' '.join(text.split())}" if text.strip() else ""
-    bold = "".join(run.text for run in takewhile(lambda run: run.bold, paragraph.runs)).rstrip()
-    return f"**{bold}**{text.removeprefix(bold)}" if bold and text.startswith(bold) else text
-
-
-def paragraphs_markdown(container: Any) -> Iterator[str]:
-    """The paragraphs of a document or a table cell in reading order, those in tables included."""
-    for item in container.iter_inner_content():
-        if hasattr(item, "rows"):
-            for row in item.rows:
-                for cell in dict.fromkeys(row.cells):  # a merged cell is listed once for each column
-                    yield from paragraphs_markdown(cell)
-        else:
-            yield paragraph_markdown(item)
+    bold = "".join(run.text for run in takewhile(lambda run: run.bold, runs)).rstrip()
+    return f"**{bold}**{text.removeprefix(bold)}" if bold else text
 
 # %% ../nbs/65_headings.ipynb #b3aa65a0
 def docx_text(data: bytes) -> str:
@@ -155,7 +154,8 @@ def docx_text(data: bytes) -> str:
     limit = 10 * MAX_CHARACTERS
     try:
         if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()) <= limit:
-            return "\n".join(paragraphs_markdown(docx.Document(io.BytesIO(data))))
+            document = docx.Document(io.BytesIO(data))
+            return "\n".join(paragraph_markdown(p, document) for p in document.element.xpath(PARAGRAPHS))
     except Exception as error:  # zipfile, zlib, lxml and python-docx each have their own
         raise InputError("not a Word (.docx) file, or a damaged one") from error
     raise InputError(f"the Word file unpacks to more than {limit:,} bytes")

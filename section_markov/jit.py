@@ -80,9 +80,8 @@ def _prefetch(typing_context: Any, address: Any) -> Any:
         pointer, number = ir.IntType(8).as_pointer(), ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [pointer, number, number, number])
         call = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
-        builder.call(
-            call, [builder.inttoptr(arguments[0], pointer), number(0), number(3), number(1)]
-        )  # read, keep, data
+        # Read, keep, data.
+        builder.call(call, [builder.inttoptr(arguments[0], pointer), number(0), number(3), number(1)])
 
     return numba.void(numba.int64), generate
 

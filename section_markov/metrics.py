@@ -206,6 +206,8 @@ def evaluate(model: Segmenter, documents: Iterable[Document], *, boundaries: Any
 
     `boundaries` overrides the model's rule for where a section may start.
     """
+    if not hasattr(model, "segment_many"):
+        raise InputError(f"expected a model, but got {type(model).__name__}: see load_model")
     references = list(documents)
     check_labelled(references, "reference")
     texts = [Document(reference.text, id=reference.id) for reference in references]

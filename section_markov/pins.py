@@ -55,12 +55,14 @@ def pinned_words(pin: Pin, text: str, words: Words, names: Sequence[str]) -> tup
     if not (
         isinstance(pin.start, Integral) and isinstance(end, Integral) and 0 <= pin.start <= end <= len(text)
     ):
-        raise InputError(f"{pin} does not lie within the text's {len(text)} characters")
+        raise InputError(
+            f"the pin at {pin.start}:{end} does not lie within the text's {len(text)} characters"
+        )
     if pin.kind != "boundary" and pin.name not in names:
         raise InputError(f"the model has no topic {pin.name!r}; it has {', '.join(names)}")
     first, last = words_at(words, [pin.start, end]).tolist()
     if first == last and pin.kind != "ban":
-        raise InputError(f"{pin} covers the start of no word")
+        raise InputError(f"the pin at {pin.start}:{end} covers the start of no word")
     return first, last
 
 

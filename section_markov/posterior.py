@@ -129,12 +129,10 @@ def _forward(
     entry, ending = np.empty(body.shape), np.empty((blocks + 1, states))
     weights, sums = np.zeros(body.shape), np.zeros(body.shape)
     shares, joined = np.empty((rows[-1], states)), np.empty((2 * blocks, states))
-    total, tail, ends, scratch = (
-        np.zeros(states),
-        np.full(states, -np.inf),
-        np.empty(states),
-        np.empty(states),
-    )
+    total = np.zeros(states)
+    tail = np.full(states, -np.inf)
+    ends = np.empty(states)
+    scratch = np.empty(states)
     for s in range(states):
         entry[0, s] = first[s]
     for j in range(1, blocks + 1):
@@ -237,11 +235,9 @@ def forward_backward(lattice: Lattice) -> Posterior:
     check_budget(len(chain.topic) * (int(rows[-1]) + 12 * len(positions)))
     _, first, move, last, *scores = by_state(lattice)
     lift = move.max(initial=0)  # keeps exp from overflowing
-    odds, moves, lengths = (
-        np.exp(move - lift),
-        np.zeros((len(move) + 1,) * 2),
-        np.zeros((cutoff + 1, len(move))),
-    )
+    odds = np.exp(move - lift)
+    moves = np.zeros((len(move) + 1,) * 2)
+    lengths = np.zeros((cutoff + 1, len(move)))
     ending, weights, *kept = _forward(oldest, rows, positions, first, move, odds, lift, *scores)
     log_total = float(np.logaddexp.reduce(ending[-1] + last))
     final = np.exp(ending[-1] + last - log_total)

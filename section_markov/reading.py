@@ -57,6 +57,8 @@ def documents_in(
         yield from read_table(lines, name, labels)
     elif kind == "pubmed":
         yield from (one if labels else Document(one.text, (), one.id) for one in read_pubmed(lines))
+    elif kind == "markup":
+        raise InputError("this is RTF, PDF, HTML or XML: save it as plain text or .docx")
     elif kind == "captions":
         yield transcript_of(subtitle_captions(join_lines(lines)), name)
     else:
@@ -115,7 +117,7 @@ def labelled_in(kind: str, lines: Iterator[str], name: str, on_note: OnNote) -> 
     documents = list(documents_in(kind, lines, name, labels=True))
     labelled = [document for document in documents if document.sections]
     if not labelled:
-        raise InputError("no document in it has sections, so there is nothing to learn from or compare with")
+        raise InputError("no document in it has sections (predictions and rejected records do not count)")
     if len(labelled) < len(documents):
         on_note(
             f"{name}: left out {len(documents) - len(labelled)} of {len(documents)} records with no labels"

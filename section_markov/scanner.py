@@ -77,11 +77,9 @@ def encode(texts: Sequence[str]) -> tuple[Codes, Ints, Ints]:
 def _scan(codes: Codes, offsets: Ints, table: Ints) -> tuple[Ints, NDArray[np.int32], Ints]:
     """Each word's hash; its marks, cut, start and end as four rows; and each text's first word."""
     most = (len(codes) + len(offsets)) // 2
-    keys, found, firsts = (
-        roomy(np.empty(most, np.int64)),
-        roomy(np.empty((4, most), np.int32)),
-        np.zeros(len(offsets), np.int64),
-    )
+    keys = roomy(np.empty(most, np.int64))
+    found = roomy(np.empty((4, most), np.int32))
+    firsts = np.zeros(len(offsets), np.int64)
     n = 0
     for d in range(len(offsets) - 1):
         text, at = codes[offsets[d] : offsets[d + 1]], 0
@@ -102,13 +100,11 @@ def _scan(codes: Codes, offsets: Ints, table: Ints) -> tuple[Ints, NDArray[np.in
                 previous, at = table[code, 0], at + 1
             marks, cut = (FIRST, 0) if n == firsts[d] else (marks | BLANK_LINE * (newlines > 1), cut)
             marks |= table[text[start], 0] & (CAPITAL | DIGIT) | previous & SHOUTED
-            keys[n], found[0, n], found[1, n], found[2, n], found[3, n] = (
-                key,
-                marks,
-                start if cut < 0 else cut,
-                start,
-                at,
-            )
+            keys[n] = key
+            found[0, n] = marks
+            found[1, n] = start if cut < 0 else cut
+            found[2, n] = start
+            found[3, n] = at
             n += 1
         firsts[d + 1] = n
     return keys[:n], found, firsts
@@ -149,9 +145,8 @@ def look_up(index: Ints, keys: Ints) -> NDArray[np.int32]:
     for k in range(len(keys)):
         prefetch(index, _home(keys[min(k + 32, len(keys) - 1)], len(index)))
         slot = _home(keys[k], len(index))
-        if (index[slot, 1] != 0) & (
-            index[slot, 0] != keys[k]
-        ):  # a stranger: rare, so the branch is well predicted
+        # A stranger: rare, so the branch is well predicted.
+        if (index[slot, 1] != 0) & (index[slot, 0] != keys[k]):
             slot = _slot(index, keys[k])
         numbers[k] = index[slot, 1]
     return numbers

@@ -37,8 +37,8 @@ from section_markov.words import (
 )
 
 # %% auto #0
-__all__ = ['BATCH_CHARACTERS', 'Scorer', 'batches', 'in_order', 'assemble', 'Explanation', 'Probabilities', 'check_possible',
-           'Segmenter']
+__all__ = ['BATCH_CHARACTERS', 'Scorer', 'batches', 'in_order', 'assemble', 'Explanation', 'Probabilities', 'unknown_topics',
+           'check_possible', 'Segmenter']
 
 # %% ../nbs/45_segmenter.ipynb #3c2d1a98
 BATCH_CHARACTERS = 300_000  # enough to make light of the Python between kernels
@@ -78,9 +78,8 @@ def assemble(
     for item, a, b in zip(items, edges, edges[1:], strict=False):
         text, id = (item, "") if isinstance(item, str) else (item.text, item.id)
         spans = zip(cuts[a:b], [*cuts[a + 1 : b], len(text)], topics[a:b], strict=False)
-        answer = Document(
-            text, (), id
-        )  # set afterwards, the sections are not checked: they tile by construction
+        # Set afterwards, the sections are not checked: they tile by construction.
+        answer = Document(text, (), id)
         answer.sections = tuple([Section(i, j, topic, text[i:j]) for i, j, topic in spans])
         answers.append(answer)
     return answers
@@ -114,9 +113,13 @@ class Probabilities(NamedTuple):
 
     starts: Ints  # (B,) the offset of each candidate
     boundaries: Floats  # (B,) a section starts there
-    topics: (
-        Floats  # (B, T) the words from there to the next candidate have the topic, in the order of `topics_`
-    )
+    topics: Floats  # (B, T) the words up to the next candidate have the topic, in the order of `topics_`
+
+
+def unknown_topics(documents: Iterable[Document], known: Iterable[str]) -> str:
+    """How many of the documents' topics are not known, and the first few; empty if all are."""
+    unknown = sorted({topic for document in documents for topic in document.topics} - set(known))
+    return f"{len(unknown)} ({', '.join(unknown[:8])}{', ...' * (len(unknown) > 8)})" if unknown else ""
 
 
 def check_possible(score: float) -> None:
@@ -154,6 +157,10 @@ class Segmenter(Estimator):
         trained._learn(labelled(documents), held_out, progress)
         if held_out:
             trained._calibrate(held_out)
+        if unknown := unknown_topics(held_out, trained.topics_):
+            trained.notes_.append(
+                f"dev has topics that training lacks, which lowers every confidence: {unknown}"
+            )
         vars(self).update(vars(trained))
         return self
 

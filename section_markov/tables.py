@@ -77,7 +77,7 @@ def split_rows(lines: Iterator[str], separator: str, first: int) -> Iterator[tup
 
 # %% ../nbs/70_tables.ipynb #8cfef865
 def table_rows(lines: Iterator[str], name: str, labels: bool) -> Iterator[tuple[str, str, str]]:
-    """The document, topic and text of each row. An empty document cell continues the one above."""
+    """The document, topic and text of each row. In a table with topics, an empty id continues the one above."""
     top = list(islice(lines, TITLE_ROWS))
     index, separator, columns = find_header(top)
     for role in ("document", "topic") if labels else ():
@@ -96,7 +96,9 @@ def table_rows(lines: Iterator[str], name: str, labels: bool) -> Iterator[tuple[
         row = {
             role: re.sub(r"^'(?=[-=+@])", "", cells[at]) for role, at in columns.items() if at < len(cells)
         }
-        document = row.get("document", f"{name}:{number}") or document if cells != header else document
+        if cells != header:
+            continues = "document" in columns and "topic" in columns
+            document = row.get("document") or (document if continues else f"{name}:{number}")
         if row.get("text") and cells != header:
             if labels and not row.get("topic"):
                 raise InputError(f"line {number}: the sentence has no topic")

@@ -153,7 +153,7 @@ def cue_text(lines: list[str], is_last: bool, is_vtt: bool) -> str:
 
 
 def subtitle_captions(text: str) -> list[Caption]:
-    """The captions of an SRT or WebVTT file."""
+    """The captions of an SRT or WebVTT file, in the order in which a player shows them."""
     lines = [line.strip() for line in re.split(r"\r\n?|\n", text)]
     is_vtt = text.lstrip()[:6].upper() == "WEBVTT"
     timings = [index for index, line in enumerate(lines) if LOOKS_TIMED.match(line)]
@@ -162,4 +162,4 @@ def subtitle_captions(text: str) -> list[Caption]:
         with blame(f"line {at + 1}"):
             said = cue_text(lines[at + 1 : until], until == len(lines), is_vtt)
             captions.append(cue_caption(lines[at], said))
-    return captions
+    return sorted(captions, key=lambda caption: caption.start)

@@ -24,7 +24,7 @@ from .folders import suffix_of
 # %% auto #0
 __all__ = ['CONTROLS', 'FIELDS', 'PAGE_TOP', 'WRITERS', 'FORMAT_OF', 'printable', 'one_line', 'timestamp', 'as_text', 'to_json',
            'as_jsonl', 'csv_row', 'as_csv', 'markdown_text', 'as_markdown', 'as_vtt', 'label_studio_task',
-           'as_label_studio', 'as_html', 'write_documents']
+           'as_label_studio', 'as_html', 'checked', 'write_documents']
 
 # %% ../nbs/72_writing.ipynb #4d3056fa
 CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -117,7 +117,9 @@ def as_vtt(documents: Iterable[Document]) -> Iterator[str]:
         times = [s.start_time for s in document] + [s.end_time for s in document.sections[-1:]]
         known = [time for time in times if time is not None]
         if known != times:
-            raise InputError(f"{document.id}: WebVTT chapters need times, from Whisper JSON, SRT or WebVTT")
+            raise InputError(
+                f"{document.id}: WebVTT chapters need times, from Whisper JSON, SRT or WebVTT (in Python, see Transcript.timed)"
+            )
         yield "WEBVTT\n"
         end = 0.0
         for index, section in enumerate(document, 1):
@@ -212,6 +214,13 @@ FORMAT_OF = {
 }
 
 # %% ../nbs/72_writing.ipynb #30da72bc
+def checked(item: object) -> Document:
+    """The item, if it is a document."""
+    if not isinstance(item, Document):
+        raise InputError(f"expected documents to write, but got {type(item).__name__}")
+    return item
+
+
 def write_documents(
     documents: Document | Iterable[Document], path: FilePath, format: str | None = None
 ) -> None:
@@ -224,7 +233,7 @@ def write_documents(
     format = format or FORMAT_OF.get(suffix_of(name))
     if format not in WRITERS:
         raise InputError(f"{name}: name a format, one of {', '.join(WRITERS)}")
-    pieces = WRITERS[format]([documents] if isinstance(documents, Document) else documents)
+    pieces = WRITERS[format]([documents] if isinstance(documents, Document) else map(checked, documents))
     first = next(pieces, "")  # a refusal comes before the file is touched
     with blame(name):
         opener: Any = gzip.open if name.lower().endswith(".gz") else open

@@ -105,6 +105,38 @@ def test_headings_train_a_model_and_their_grouping_can_be_edited(run, folder):
     run("train reports -o h.npz --method paper --topics topics.txt --dev reports")
     assert {"next_steps", "plan"} & set(sm.load_model("h.npz").topics_) == {"next_steps"}
     assert "next_steps" in run("evaluate reports --model h.npz --topics topics.txt")[0]
+    assert run("evaluate reports --model h.npz") == run("evaluate reports --model h.npz --topics topics.txt")
+
+    edited = (folder / "topics.txt").read_bytes()
+    assert "your edits" in run("train reports -o h.npz --write-topics topics.txt", code=1)[1][-1]
+    assert (folder / "topics.txt").read_bytes() == edited
+
+    (folder / "reports/topics.txt").write_text(grouping.replace("[plan]", "[No section]"))
+    notes = run("train reports -o h.npz --method paper --topics reports/topics.txt")[1]
+    assert "(forms of 30)" in notes[-2]
+    assert set(sm.load_model("h.npz").topics_) == set(REPORT.topics) - {"plan"}
+
+
+def test_known_headings_get_the_bundled_models_names(run, folder):
+    (folder / "clinic").mkdir()
+    for number in range(4):
+        text = "HPI: A cough for days.\n\nEXAM: Looks well.\nHEENT: Red throat.\n\nBILLING: Paid by card.\n"
+        text = text.replace("EXAM:", "PHYSICAL EXAM:") + "\nDR ZZYZX: Agrees.\n" * (number == 0)
+        (folder / f"clinic/{number}.txt").write_text(text)
+    assert "history_of_present_illness" in run("evaluate clinic")[0]
+    line = "train clinic -o local.npz --start-from bundled --min-documents 2 --write-topics clinic.txt"
+    assert "billing" in run(line)[1][-2]
+    model, written = sm.load_model("local.npz"), (folder / "clinic.txt").read_text()
+    assert not {"hpi", "physical_exam", "heent"} & set(model.topics_)
+    assert (
+        "billing" in model.headings_ and "allergies" in model.headings_ and "dr zzyzx" not in model.headings_
+    )
+    assert "[history_of_present_illness]\nhpi" in written and "allergies" not in written
+
+
+def test_dev_topics_that_training_lacks_are_named(run):
+    sm.write_documents(sm.Document.from_parts([("plan", "Rest."), ("billing", "Paid.")]), "odd.jsonl")
+    assert "1 (billing)" in run("train train.jsonl -o odd.npz --method basic --dev odd.jsonl")[1][-2]
 
 
 def test_a_corpus_is_answered_in_order_whatever_the_jobs(run, model, monkeypatch):
@@ -185,6 +217,8 @@ def test_a_text_that_the_model_refuses_costs_only_itself(run, folder, monkeypatc
         ("train train.jsonl -o x.npz --method tagger --trigrams", 1, "--trigrams"),
         ("train train.jsonl -o x.npz --method paper --alpha 7", 1, "alpha"),
         ("train train.jsonl -o x.npz --dev gone.jsonl", 1, "gone.jsonl"),
+        ("train train.jsonl -o x.npz --min-documents 1000", 1, "no word occurs in 1000"),
+        ("segment note.txt --n-best 2 --format vtt", 1, "leave out --n-best"),
         ("train note.txt -o x.npz", 1, "note.txt: "),
         ("evaluate gone.jsonl", 1, "gone.jsonl"),
         ("info train.jsonl", 1, "train.jsonl"),

@@ -253,6 +253,29 @@ def word_file():
     return saved.getvalue()
 
 
+def test_word_text_is_read_as_word_shows_it():
+    def run(text):
+        return f"<w:r><w:t xml:space='preserve'>{text}</w:t></w:r>"
+
+    def control(content, properties=""):
+        return f"<w:sdt><w:sdtPr>{properties}</w:sdtPr><w:sdtContent>{content}</w:sdtContent></w:sdt>"
+
+    box = f"<w:txbxContent><w:p>{run('Boxed.')}</w:p></w:txbxContent>"
+    compatibility = "http://schemas.openxmlformats.org/markup-compatibility/2006"
+    content = (
+        f"<w:p>{run('Allergic to ')}<w:moveFrom>{run('nuts')}</w:moveFrom><w:ins>{run('latex')}</w:ins>"
+        f"<w:fldSimple>{run(', eggs')}</w:fldSimple>{control(run(' and soy.'))}"
+        f"{control(run('Click here'), '<w:showingPlcHdr/>')}"
+        f"<w:r><mc:AlternateContent xmlns:mc='{compatibility}'><mc:Choice>{box}</mc:Choice>"
+        f"<mc:Fallback>{box}</mc:Fallback></mc:AlternateContent></w:r></w:p>"
+    )
+    document, saved = docx.Document(), io.BytesIO()
+    xml = control(content).replace("<w:sdt>", f"<w:sdt {docx.oxml.ns.nsdecls('w')}>", 1)
+    document.element.body.insert(0, docx.oxml.parse_xml(xml))
+    document.save(saved)
+    assert docx_text(saved.getvalue()) == "Allergic to latex, eggs and soy.\nBoxed."
+
+
 def test_word_styles_and_tables():
     text = docx_text(word_file())
     assert text == "Clinic letter\n# Examination\n## Lungs\nClear.\n# Plan\nRest."

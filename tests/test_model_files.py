@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -69,6 +70,7 @@ def test_files_of_every_released_format_still_give_their_answers(method):
     assert [folder.name for folder in folders] == [f"v{n + 1}" for n in range(model_files.FORMAT_VERSION)]
     for folder in folders:
         model = sm.load_model(folder / f"{method}.npz")
+        assert model.headings_ == {"treatment plan": "plan"}
         for expected in json.loads((folder / "answers.json").read_text(encoding="utf-8"))[method]:
             answer = model.segment(expected["text"])
             assert answer.to_dict()["sections"] == expected["sections"]
@@ -104,8 +106,10 @@ def test_any_spoilt_array_is_refused_or_harmless(saved, tmp_path):
     assert refused >= 2 * len(arrays)
 
 
-@pytest.mark.parametrize("key", ["method", "options", "topics", "words", "temperatures", "notes", "format"])
-@pytest.mark.parametrize("value", [None, "text", [7], {"alpha": "x"}])
+@pytest.mark.parametrize(
+    "key", ["method", "options", "topics", "words", "temperatures", "notes", "format", "headings"]
+)
+@pytest.mark.parametrize("value", [None, "text", [7], {"alpha": None}])
 def test_spoilt_metadata_is_refused(key, value, tmp_path):
     metadata, arrays = read_model_file(RELEASED / "v1" / "paper.npz")
     write_model_file(tmp_path / "bad.npz", {**metadata, key: value}, arrays)
@@ -174,6 +178,9 @@ def test_scikit_learn_can_clone_validate_and_search(method):
     ("call", "message"),
     [
         (lambda model: model.segment_many("one text"), "expected a list of texts"),
+        (lambda model: model.segment_many(pd.DataFrame({"text": ["x"]})), "got one DataFrame"),
+        (lambda model: sm.evaluate("bundled", example_reports(1)), "expected a model"),
+        (lambda model: sm.write_documents(model.n_best("x", 2), "unwritten.jsonl"), "expected documents"),
         (lambda model: model.segment(["a list"]), "expected a text"),
         (lambda model: model.segment("x", boundaries="commas"), "boundaries must be"),
         (lambda model: model.segment_many(["x"], jobs=0), "jobs must be"),

@@ -410,3 +410,19 @@ def test_a_value_of_the_wrong_kind_never_ends_in_a_traceback(folder, name, value
     container, key = every[data.draw(st.integers(0, len(every) - 1))]
     container[key] = value
     read_or_complain(folder / name, json.dumps(record).encode())
+
+
+def test_a_note_without_an_id_is_not_filed_under_another(save):
+    notes = list(read_texts(save("notes.csv", "id,text\n1,Cough.\n,Headache.\n")))
+    assert [note.text for note in notes] == ["Cough.", "Headache."] and notes[1].id.endswith("notes.csv:3")
+
+
+@pytest.mark.parametrize("text", ["{\\rtf1\\ansi Cough.}", "%PDF-1.4\n", "<!DOCTYPE html>\n<p>Cough.</p>"])
+def test_markup_is_not_taken_for_plain_text(save, text):
+    with pytest.raises(InputError, match="save it as plain text"):
+        list(read_texts(save("note.txt", text)))
+
+
+def test_captions_are_read_in_the_order_of_their_times(save):
+    srt = "1\n00:00:10,000 --> 00:00:12,000\nRest.\n\n2\n00:00:02,000 --> 00:00:04,000\nCough.\n"
+    assert read_transcript(save("visit.srt", srt)).text == "Cough. Rest."

@@ -180,10 +180,8 @@ def adapt_to(topics: set[str], split: str = "test") -> Result:
     """Leave a kind of report out of training, then learn it from a few: from that model, and from nothing."""
     train = load_corpus("mtsamples-dictated", "train")
     test = [d for d in load_corpus("mtsamples-dictated", split) if topics & set(d.topics)]
-    local, earlier = (
-        [d for d in train if topics & set(d.topics)],
-        DiscriminativeModel().fit(d for d in train if not topics & set(d.topics)),
-    )
+    local = [d for d in train if topics & set(d.topics)]
+    earlier = DiscriminativeModel().fit(d for d in train if not topics & set(d.topics))
     result: Result = {
         "test_documents": len(test),
         "unadapted": rates(earlier, test),

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import copy
 import random
+from collections import Counter, defaultdict
 from pathlib import Path
 
 from ..corpora import load_corpus
@@ -20,11 +21,13 @@ from section_markov.experiments.layouts import (
     retyped,
     without_headings,
 )
+from ..heading_groups import NO_SECTION
+from ..headings import find_headings
 from ..model_files import BUNDLED
 from ..speech import add_recognition_errors, without_punctuation
 
 # %% auto #0
-__all__ = ['MOST_BYTES', 'MIN_DOCUMENTS', 'many_forms', 'save_within', 'build']
+__all__ = ['MOST_BYTES', 'MIN_DOCUMENTS', 'many_forms', 'save_within', 'usual_headings', 'build']
 
 # %% ../../nbs/93_bundled.ipynb #bd6c1d38
 def many_forms(split: str) -> list[Document]:
@@ -57,6 +60,17 @@ def save_within(model: DiscriminativeModel, path: Path, most_bytes: int) -> Disc
             return smaller
     raise RuntimeError(f"no rounding brings the model down to {most_bytes} bytes")
 
+# %% ../../nbs/93_bundled.ipynb #527da4cd
+def usual_headings(reports: list[Document]) -> dict[str, str]:
+    """For each heading that enough reports have, the topic that it usually opens, or that it opens none."""
+    votes: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for report in reports:
+        opens = {section.start: section.topic for section in report}
+        meanings = {h.name: opens.get(h.start, NO_SECTION) for h in reversed(find_headings(report.text))}
+        for name, topic in meanings.items():
+            votes[name][topic] += 1
+    return {name: v.most_common(1)[0][0] for name, v in sorted(votes.items()) if v.total() >= MIN_DOCUMENTS}
+
 # %% ../../nbs/93_bundled.ipynb #13f9a4c3
 def build(path: Path = BUNDLED) -> DiscriminativeModel:
     """Train on the train split, tune and calibrate on dev, and save."""
@@ -65,6 +79,7 @@ def build(path: Path = BUNDLED) -> DiscriminativeModel:
     model = DiscriminativeModel(epochs=6, min_documents=MIN_DOCUMENTS).fit(
         many_forms("train"), dev=dev, progress=True
     )
+    model.headings_ = usual_headings(load_corpus("mtsamples-typed", "train"))
     return save_within(model, path, MOST_BYTES)
 
 # %% ../../nbs/93_bundled.ipynb #247e1b3d

@@ -46,10 +46,8 @@ PATTERNS = (
 
 def random_layout(rng: random.Random) -> Layout:
     """Some hospital's style."""
-    case, between = (
-        rng.choice(["upper", "title", "title", "capitalize", "lower"]),
-        rng.choice(["\n", "\n", "\n\n", "\n\n", "  "]),
-    )
+    case = rng.choice(["upper", "title", "title", "capitalize", "lower"])
+    between = rng.choice(["\n", "\n", "\n\n", "\n\n", "  "])
     return Layout(rng.choice(PATTERNS), case, between, rng.choice([0, 0, 0, 60, 80]), rng.choice([0, 0.3]))
 
 # %% ../../nbs/78_layouts.ipynb #a705b2b3
