@@ -13,7 +13,6 @@ from math import log
 
 import numpy as np
 
-from .._types import Ints
 from section_markov.cohesion.scores import (
     LONGEST_SECTION,
     cohesion_lattice,
@@ -31,16 +30,9 @@ from ..text.words import Boundaries, fold, word_pattern
 # %% auto #0
 __all__ = []
 
-# %% ../../nbs/8_source/3_models/12_cohesion_scorer.ipynb #99a838b7
+# %% ../../nbs/8_source/3_models/12_cohesion_scorer.ipynb #e27b2163
 _UNNAMED = "section"
 _PIECE_PENALTY = 10.0
-
-
-def _stems(blocks: Blocks) -> Ints:
-    """A number for the first five letters of each word."""
-    (text,), words, numbers = blocks.texts, blocks.words, dict[str, int]()
-    spans = zip(words.starts.tolist(), words.ends.tolist(), strict=True)
-    return np.array([numbers.setdefault(fold(text[a:b])[:5], len(numbers)) for a, b in spans], np.int64)
 
 
 @dataclass
@@ -55,7 +47,7 @@ class _CohesionScorer(Scorer):
     def read(self, texts: Sequence[str], rule: Boundaries) -> Blocks:
         blocks = super().read(texts, rule)
         starts, words = np.flatnonzero(blocks.allowed), len(blocks.allowed)
-        if words and (apart := self._bound(words) // 200) > 1:
+        if words and (apart := self._bound(words) // 400) > 1:
             blocks.allowed[starts[np.diff(starts // apart, prepend=-1) == 0]] = False
         return blocks
 
@@ -66,7 +58,13 @@ class _CohesionScorer(Scorer):
             lengths = Lengths(np.full_like(lengths.table, -_PIECE_PENALTY), np.array([-1000.0]))
         sections = self.sections and min(self.sections, len(positions) - 1)
         check_budget(3 * (sections or 1) ** 2)
-        return cohesion_lattice(_stems(blocks), positions, lengths, counting_chain(sections))
+        (text,), spans = (
+            blocks.texts,
+            zip(blocks.words.starts.tolist(), blocks.words.ends.tolist(), strict=True),
+        )
+        return cohesion_lattice(
+            [fold(text[a:b]) for a, b in spans], positions, lengths, counting_chain(sections)
+        )
 
 # %% ../../nbs/8_source/3_models/12_cohesion_scorer.ipynb #f4e36769
 def _key_words(texts: Sequence[str], most: int = 3) -> list[str]:
