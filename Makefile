@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# What pip is asked for. Without a GPU, TORCH="torch --index-url https://download.pytorch.org/whl/cpu" saves gigabytes.
+TORCH ?= torch
 # Quarto and actionlint are taken from PATH. Without Quarto there, micromamba installs both into TOOLS.
 TOOLS ?= .venv/tools
 ifeq ($(shell command -v quarto),)
@@ -7,7 +9,7 @@ INSTALL_TOOLS := $(TOOLS)/bin/quarto
 WITH_TOOLS := micromamba run -p $(abspath $(TOOLS))
 endif
 
-.PHONY: help demo test export outputs readme docs test-site test-install test-label-studio test-workflow reproduce peers bench tricks model
+.PHONY: help demo test export outputs readme docs test-site test-install test-encoder test-label-studio test-workflow reproduce peers bench tricks encoder-trial model
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 16
@@ -42,6 +44,9 @@ test-site: docs ## Check every page in Chromium; SCREENSHOTS=folder keeps a pict
 test-install: .venv/dev ## Install the last commit into new environments, in each way that a user might
 	$(BIN)/pytest -n auto --dist worksteal tests/slow/test_install.py
 
+test-encoder: .venv/encoder ## Install PyTorch, download a small encoder, and test that method and its chapter
+	$(BIN)/pytest -m encoder tests/slow/test_encoder.py tests/test_notebooks.py
+
 test-label-studio: .venv/dev ## Install Label Studio apart, and take documents through it and back
 	$(PYTHON) -m venv .venv/label-studio
 	.venv/label-studio/bin/pip install -q --disable-pip-version-check label-studio
@@ -62,6 +67,9 @@ bench: .venv/dev ## Time the package and its peers
 tricks: .venv/dev ## Time the kernels with and without each trick
 	$(BIN)/python -m section_markov.experiments.tricks
 
+encoder-trial: .venv/encoder ## Train and score the encoder on every corpus (all, or ONLY=nicta:180); takes hours
+	$(BIN)/python -m section_markov.experiments.encoder_trial $(ONLY)
+
 model: .venv/dev ## Train the bundled model
 	$(BIN)/python -m section_markov.experiments.bundled
 
@@ -77,6 +85,11 @@ $(BIN)/python:
 	@# medspaCy works with today's spaCy, but its metadata would bring back an old one, and an old numpy.
 	$(BIN)/pip install -q --disable-pip-version-check --no-deps medspacy==1.3.1 PyRuSH==1.0.13
 	@touch $@ .venv/demo
+
+.venv/encoder: .venv/dev
+	$(BIN)/pip install -q --disable-pip-version-check --no-compile $(TORCH)
+	$(BIN)/pip install -q --disable-pip-version-check --no-compile -e '.[encoder]'
+	@touch $@
 
 $(TOOLS)/bin/quarto: | $(BIN)/python
 	@command -v micromamba >/dev/null || { echo "Install Quarto (quarto.org) or micromamba first."; exit 1; }

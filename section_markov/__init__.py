@@ -28,6 +28,7 @@ _MODULE_OF = {
     "segment": "models.methods",
     "load_corpus": "datasets.corpora",
     "DiscriminativeModel": "models.discriminative_model",
+    "EncoderModel": "models.encoder_model",
     "segment_frame": "io.frames",
     "CohesionModel": "models.cohesion_model",
     "read_documents": "io.reading",
@@ -62,6 +63,7 @@ if TYPE_CHECKING:  # the same names, for editors and type checkers
     from .models.methods import segment as segment
     from .datasets.corpora import load_corpus as load_corpus
     from .models.discriminative_model import DiscriminativeModel as DiscriminativeModel
+    from .models.encoder_model import EncoderModel as EncoderModel
     from .io.frames import segment_frame as segment_frame
     from .models.cohesion_model import CohesionModel as CohesionModel
     from .io.reading import read_documents as read_documents

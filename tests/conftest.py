@@ -14,6 +14,7 @@ os.environ["SECTION_MARKOV_MIRROR"] = "no-downloads://in-tests"
 def pytest_configure(config):
     config.addinivalue_line("markers", "corpora: needs the public corpora, in the folder SECTION_MARKOV_DATA")
     config.addinivalue_line("markers", "reads_corpora: a notebook that uses the corpora if they are there")
+    config.addinivalue_line("markers", "encoder: needs PyTorch, and is run by `make test-encoder`")
 
 
 def pytest_runtest_setup(item):

@@ -37,7 +37,17 @@ def test_the_package_is_what_the_notebooks_export(tmp_path):
 def test_the_public_names_load_no_plotting_or_notebook_tooling():
     code = "import sys; from section_markov import *; import section_markov.cli; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    unwanted = {"matplotlib", "IPython", "ipykernel", "nbdev", "nbformat", "fastcore", "execnb", "pandas"}
+    unwanted = {
+        "matplotlib",
+        "IPython",
+        "ipykernel",
+        "nbdev",
+        "nbformat",
+        "fastcore",
+        "execnb",
+        "pandas",
+        "torch",
+    }
     assert "section_markov.documents" in loaded.split() and not unwanted & set(loaded.split())
 
 

@@ -34,7 +34,9 @@ def test_an_experiment_runs_at_toy_size_and_its_stored_result_is_current(name):
 
 def test_every_stored_result_comes_from_an_experiment():
     names = {path.stem for path in results_folder().glob("*.json")}
-    assert names - {"benchmark", "tricks"} == set(reproduce.EXPERIMENTS)  # timings record their hardware
+    assert names - {"benchmark", "tricks", "encoder"} == set(
+        reproduce.EXPERIMENTS
+    )  # these have targets of their own
 
 
 def words(scale=1.0, key="words", seconds=0.0):

@@ -92,7 +92,9 @@ def test_the_extras_that_a_download_names_bring_all_that_it_imports():
     for path in NOTEBOOKS:
         named = re.findall(r"\w+", " ".join(BESIDES.get(name_of(path), ())))
         for package in set(imported(path)) - {*sys.stdlib_module_names, "section_markov", *named}:
-            if not installed[extras_of(path)] & set(map(canonicalize_name, providers.get(package, ()))):
+            if not installed[extras_of(path)] & set(
+                map(canonicalize_name, providers.get(package, [package]))
+            ):
                 missing.add(f"{path.name} imports {package}")
     assert not missing
 

@@ -16,6 +16,7 @@ ROWS = [
     "evaluation",
     "generative",
     "crf cohesion",
+    "encoder",
     "structure",
     "models",
     "io",

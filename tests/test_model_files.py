@@ -200,3 +200,11 @@ def test_misuse_gets_a_clear_error_and_loses_nothing(call, message):
     with pytest.raises(sm.InputError, match=message):
         call(model)
     assert answers(model) == before
+
+
+def test_without_its_extra_the_encoder_says_what_to_install(monkeypatch):
+    monkeypatch.setattr("section_markov.models.encoder_model.find_spec", lambda name: None)
+    with pytest.raises(sm.InputError, match=r"pip install 'section-markov\[encoder\]'"):
+        sm.make_model("encoder").fit(example_reports(3))
+    with pytest.raises(sm.InputError, match=r"^the method 'encoder' needs PyTorch"):
+        sm.load_model(RELEASED / "v2" / "encoder.npz")

@@ -4,7 +4,7 @@ import os
 import re
 
 import pytest
-from notebooks import NOTEBOOKS, ROOT, read, run
+from notebooks import NOTEBOOKS, ROOT, needs_torch, read, run
 
 NUMBER = re.compile(r"(-?\d+\.\d+(?:e[-+]?\d+)?)")
 
@@ -37,12 +37,19 @@ def test_rounding_is_forgiven_and_a_changed_result_is_not():
     assert not agree("<figure>", "<figure> <figure>")
 
 
+def has_more_than_its_module(path):
+    """The cells that a notebook exports are run by whichever test imports them."""
+    code = [cell.source for cell in read(path).cells if cell.cell_type == "code"]
+    return not all(re.match(r"#\| *(export|default_exp)", source) for source in code)
+
+
 def case(path):
     reads_corpora = re.search(r"has_corpus|load_corpus", path.read_text(encoding="utf-8"))
-    return pytest.param(path, id=path.stem, marks=[pytest.mark.reads_corpora] if reads_corpora else [])
+    marks = [pytest.mark.reads_corpora] * bool(reads_corpora) + [pytest.mark.encoder] * needs_torch(path)
+    return pytest.param(path, id=path.stem, marks=marks)
 
 
-@pytest.mark.parametrize("path", [case(path) for path in NOTEBOOKS])
+@pytest.mark.parametrize("path", [case(path) for path in NOTEBOOKS if has_more_than_its_module(path)])
 def test_notebook(path):
     stored, new = read(path).cells, run(path).cells
     if not os.environ.get("SECTION_MARKOV_DATA") and any("has_corpus(" in cell.source for cell in stored):

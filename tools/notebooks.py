@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,10 @@ def read(path: Path) -> Any:
     return nbformat.read(path, as_version=4)
 
 
+def needs_torch(path: Path) -> bool:
+    return any("\nimport torch\n" in cell.source for cell in read(path).cells)
+
+
 def run(path: Path) -> Any:
     """The notebook with the outputs that a new Jupyter kernel gives it."""
     client = NotebookClient(read(path), timeout=900, record_timing=False, coalesce_streams=True)
@@ -28,7 +33,8 @@ def run(path: Path) -> Any:
 
 
 if __name__ == "__main__":
-    for path in [Path(name).resolve() for name in sys.argv[1:]] or NOTEBOOKS:
+    runnable = [path for path in NOTEBOOKS if find_spec("torch") or not needs_torch(path)]
+    for path in [Path(name).resolve() for name in sys.argv[1:]] or runnable:
         print(path.name, flush=True)
         nbformat.write(run(path), path)
         subprocess.run([Path(sys.executable).with_name("nbdev-clean"), "--fname", path], check=True)

@@ -22,6 +22,7 @@ jobs:
       - run: make test
       - run: make test-install
       - run: make test-site
+      - run: make test-encoder TORCH="torch --index-url https://download.pytorch.org/whl/cpu"
       - uses: actions/upload-pages-artifact@v3
         with:
           path: _docs

@@ -100,7 +100,7 @@ def share(parser: argparse.ArgumentParser, *flags: str) -> None:
     for flag in flags:
         parser.add_argument(flag, **SHARED[flag])
 
-# %% ../../nbs/8_source/6_commands/01_arguments.ipynb #9f1c4583
+# %% ../../nbs/8_source/6_commands/01_arguments.ipynb #bed847f9
 def train_arguments(parser: argparse.ArgumentParser) -> None:
     """Learn a model from labelled documents, or from reports with headings."""
     add = parser.add_argument
@@ -112,7 +112,12 @@ def train_arguments(parser: argparse.ArgumentParser) -> None:
         "exports of Label Studio, doccano or Prodigy; PubMed RCT; CSV, TSV or Parquet",
     )
     add("-o", "--output", required=True, metavar="MODEL", help="the model file to write, such as model.npz")
-    add("--method", choices=METHODS, default=METHODS[0], help="default: %(default)s, the most accurate")
+    add(
+        "--method",
+        choices=(*METHODS, "encoder"),
+        default=METHODS[0],
+        help="default: %(default)s; encoder is more accurate, far slower, and an extra",
+    )
     add("--dev", metavar="CORPUS", help="held-out documents, to tune the model and calibrate its confidence")
     add("--start-from", metavar="MODEL", help="adapt this discriminative model, or 'bundled'")
     add("--write-topics", metavar="FILE", help="write how the headings were grouped, to edit and pass back")
@@ -125,7 +130,13 @@ def train_arguments(parser: argparse.ArgumentParser) -> None:
     add("--trigrams", dest="order", action="store_const", const=3, help="look two topics back, not one")
     add("--positions", **whole, help="let transitions depend on the section's position, up to the Nth")
     add("--closing", **whole, help="paper: model the last N words of a section apart")
-    add("--seed", **whole, help="discriminative: for the shuffling and the noise")
+    add(
+        "--encoder",
+        metavar="NAME_OR_FOLDER",
+        help="encoder: the pretrained network (default: all-MiniLM-L6-v2)",
+    )
+    add("--epochs", type=at_least(1), metavar="N", help="discriminative, encoder: passes over the documents")
+    add("--seed", **whole, help="discriminative, encoder: for the shuffling and the noise")
 
 # %% ../../nbs/8_source/6_commands/01_arguments.ipynb #76c381f9
 def segment_arguments(parser: argparse.ArgumentParser) -> None:

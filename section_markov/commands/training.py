@@ -26,8 +26,10 @@ if TYPE_CHECKING:
 # %% auto #0
 __all__ = ['OPTIONS', 'new_model', 'write_topics', 'train']
 
-# %% ../../nbs/8_source/6_commands/03_train_command.ipynb #2a38d575
-OPTIONS = {"boundaries", "start_from", "min_documents", "theta", "alpha", "order", "positions", "closing", "seed"}  # fmt: skip
+# %% ../../nbs/8_source/6_commands/03_train_command.ipynb #056d362d
+OPTIONS = {
+    "boundaries", "start_from", "min_documents", "theta", "alpha", "order", "positions", "closing", "seed", "encoder", "epochs",
+}  # fmt: skip
 
 
 def new_model(args: Namespace, reporter: Reporter) -> Segmenter:

@@ -206,9 +206,9 @@ def _starting_tables(
         np.fill_diagonal(transitions, -np.inf)
     return features, transitions, lengths
 
-# %% ../../nbs/8_source/3_models/08_discriminative_model.ipynb #8de36d69
+# %% ../../nbs/8_source/3_models/08_discriminative_model.ipynb #7cf1efa9
 class DiscriminativeModel(_Weighted):
-    """A semi-Markov CRF: the paper's lattice, trained for conditional likelihood. The most accurate method.
+    """A semi-Markov CRF: the paper's lattice, trained for conditional likelihood. The default method.
 
     epochs: passes over the training documents.
     seed: of the order, the dropout and the noise. The same seed and data give the same model.

@@ -121,8 +121,8 @@ def _settle_candidates(blocks: Blocks, index: int, layout: _Layout, mode: str, i
         allowed[cut_at(words, [heading.start for heading in opening], index)] = True
     allowed[first : min(first + 1, stop)] = True
 
-# %% ../../nbs/8_source/3_models/10_layout.ipynb #fd8d48a5
-_UNHEADED_PENALTY = 8.0
+# %% ../../nbs/8_source/3_models/10_layout.ipynb #c28f1064
+_UNHEADED_PENALTY = 2.5  # for each binding heading, up to four
 
 
 def _bind(
@@ -133,12 +133,11 @@ def _bind(
     penalty, words = np.zeros(len(lattice.body)), blocks.words
     for index, layout in layouts.items():
         starts = [heading.start for heading, _ in layout.binding] + [heading.start for heading in layout.free]
-        *at, stop = lattice.positions.searchsorted(
-            words_at(words, [*starts, len(blocks.texts[index])], index)
+        first, *at, stop = lattice.positions.searchsorted(
+            words_at(words, [0, *starts, len(blocks.texts[index])], index)
         ).tolist()
-        if len(layout.binding) >= (1 if "\n" in blocks.texts[index].strip() else 3):
-            penalty[at[0] : stop] = _UNHEADED_PENALTY
-            penalty[[block for block in at if block < stop]] = 0
+        penalty[first + 1 : stop] = _UNHEADED_PENALTY * min(len(layout.binding), 4)
+        penalty[[block for block in at if block < stop]] = 0
         for block, (_, topic) in zip(at, layout.binding, strict=False):
             if block < stop:
                 meanings = (

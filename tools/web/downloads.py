@@ -8,7 +8,7 @@ from typing import Any
 
 import nbformat
 from assignments import ASSIGNMENTS, solution, starter
-from notebooks import NOTEBOOKS, ROOT, read
+from notebooks import NOTEBOOKS, ROOT, needs_torch, read
 
 from .contents import NBS, PAGES, name_of, released, shelf_of
 
@@ -41,7 +41,7 @@ def of(path: Path) -> dict[str, str]:
 
 def extras_of(path: Path) -> str:
     """The extras of the package that are enough to run a notebook."""
-    return "book" if shelf_of(path) == "The book" else "book,guides"
+    return ("book" if shelf_of(path) == "The book" else "book,guides") + ",encoder" * needs_torch(path)
 
 
 def with_note(notebook: Any, path: Path, file: str, wheel: Path) -> str:
