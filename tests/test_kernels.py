@@ -102,6 +102,26 @@ def answers(prelude="", **environment):
     return json.loads(printed)
 
 
+def test_a_cached_kernel_follows_an_edit_to_a_callee_in_another_file(tmp_path):
+    head = "from section_markov._jit import kernel\n"
+    (tmp_path / "outer.py").write_text(f"{head}from inner import f\n@kernel\ndef g(): return f()\n")
+    for value in ("1", "22"):
+        (tmp_path / "inner.py").write_text(f"{head}@kernel\ndef f(): return {value}\n")
+        command = [sys.executable, "-c", "import outer; print(outer.g())"]
+        assert subprocess.check_output(command, cwd=tmp_path, text=True).strip() == value
+    assert list(tmp_path.rglob("outer.g*.nbi"))
+
+
+@pytest.mark.parametrize("method", ["basic", "paper", "discriminative", "bundled"])
+def test_one_text_a_call_gives_what_a_batch_gives(method):
+    model = sm.load_model(method) if method == "bundled" else sm.make_model(method).fit(example_reports(10))
+    named = sm.Document(TEXTS[0], id="r1", row={"ward": 3})
+    items = [*TEXTS, *example_reports(10, seed=1), named, sm.Document(TEXTS[0], breaks=(9,))]
+    assert [model.segment(item).to_dict() for item in items] == [
+        a.to_dict() for a in model.segment_many(items)
+    ]
+
+
 def test_without_a_compiler_the_sections_are_the_same():
     compiled = answers()
     assert len(compiled) > 20

@@ -180,8 +180,9 @@ def templates(names: str, group: str) -> Ints:
     assert abs(table[:, 2::2]).max() <= REACH, "a template looks too far"
     return table
 
-# %% ../../nbs/5_speed/06_features.ipynb #c23e8e16
+# %% ../../nbs/5_speed/06_features.ipynb #186bb097
 KEY_BITS, MIX = 42, 0x2545F4914F6CDD1D
+_AT_A_TIME = 2**14  # places; the keys of a whole book would take more room than its lattice
 
 
 def _plain_feature_keys(traits: Numbers, places: Ints, templates: Ints) -> Ints:

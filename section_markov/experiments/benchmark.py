@@ -215,10 +215,11 @@ def peak_megabytes(command: Sequence[str]) -> float:
     """The most memory that a command holds at any moment."""
     return int(subprocess.check_output([sys.executable, "-c", GO_BETWEEN, *command])) / 1e6
 
-# %% ../../nbs/8_source/7_experiments/13_benchmark.ipynb #0f2f4ece
+# %% ../../nbs/8_source/7_experiments/13_benchmark.ipynb #0b42cf83
 def memory_row(bench: Rivals, method: str) -> Row:
     """The peak memory of segmenting a million words, without confidence and with it, once the kernels are compiled."""
-    bench.model(method).segment(bench.texts[0], confidence=True)
+    for warming in ("word", bench.long_text(1_000_000)):
+        bench.model(method).segment(warming), bench.model(method).segment(warming, confidence=True)
     with tempfile.TemporaryDirectory() as folder:
         text, model = f"{folder}/long.txt", f"{folder}/model.npz"
         Path(text).write_text(bench.long_text(1_000_000), encoding="utf-8")

@@ -64,7 +64,7 @@ def typed_notes(source: str, split: str) -> list[Document]:
         Document.from_parts([(s.topic, restyled(s.text)) for s in note], note.id, "\n\n") for note in notes
     ]
 
-# %% ../../nbs/8_source/8_bundled/02_bundled.ipynb #ad7153fc
+# %% ../../nbs/8_source/8_bundled/02_bundled.ipynb #19135700
 def _headed(typed: Document, rng: random.Random) -> Document:
     """A note with its headings: as typed, retyped, or run together as prose."""
     luck = rng.random()
@@ -82,18 +82,22 @@ def _some_form(typed: Document, rng: random.Random) -> Document:
 
 
 def many_forms(split: str, every: int = 1) -> list[Document]:
-    """The MTSamples reports of a split, or every few of them, each in eight forms."""
+    """The MTSamples reports of a split, or every few of them, each in ten forms."""
     rng, forms = random.Random(0), []
     corpora = (load_corpus(f"mtsamples-{name}", split)[::every] for name in ("typed", "dictated", "bare"))
     for number, (typed, dictated, bare) in enumerate(zip(*corpora, strict=True)):
-        heard = [
-            add_recognition_errors(dictated, rng.uniform(0, 0.25), seed=2 * number + k) for k in range(2)
+        heard = add_recognition_errors(dictated, rng.uniform(0, 0.25), seed=number)
+        short = rng.choice([in_prose(typed, rng), dictated, cueless(typed, rng)])
+        forms += [
+            typed,
+            retyped(typed, random_layout(rng), rng),
+            in_prose(typed, rng),
+            dictated,
+            dictated,
+            heard,
         ]
-        short = rng.choice([excerpt, brief])(
-            rng.choice([in_prose(typed, rng), dictated, cueless(typed, rng)]), rng
-        )
-        forms += [_headed(typed, rng), dictated, *heard, bare, cueless(jostled(typed, rng), rng), short]
-        forms.append(brief(in_prose(typed, rng), rng))
+        forms += [bare, cueless(jostled(typed, rng), rng)]
+        forms += [rng.choice([excerpt, brief])(short, rng), brief(in_prose(typed, rng), rng)]
     return forms
 
 # %% ../../nbs/8_source/8_bundled/02_bundled.ipynb #a4f772ef
@@ -143,7 +147,7 @@ def _without_names(documents: Sequence[Document], names: set[str]) -> list[Docum
         for d in documents
     ]
 
-# %% ../../nbs/8_source/8_bundled/02_bundled.ipynb #6f62fe00
+# %% ../../nbs/8_source/8_bundled/02_bundled.ipynb #9afcbdeb
 _REPEATS = 12
 
 
@@ -157,11 +161,11 @@ def training_notes(sources: Sequence[str] = CLINICAL_SOURCES, every: int = 1) ->
     return _without_names(forms, names) + composed
 
 
-def fit_clinical(notes: Sequence[Document], epochs: int = 8, affixes: bool = True) -> DiscriminativeModel:
+def fit_clinical(notes: Sequence[Document], epochs: int = 6, affixes: bool = True) -> DiscriminativeModel:
     """A model that knows the clinical headings, not yet calibrated."""
     model = DiscriminativeModel(epochs=epochs, min_documents=MIN_DOCUMENTS)
     body = np.vstack([TEMPLATES.body, templates("prefix suffix", "body")]) if affixes else TEMPLATES.body
-    model._templates, model._recipe = TEMPLATES._replace(body=body), Recipe(trust=2, bonus=0)
+    model._templates, model._recipe = TEMPLATES._replace(body=body), Recipe(trust=3, bonus=0)
     model.fit(notes, calibrate=False)
     model.headings_ = dict(clinical_headings())
     return model

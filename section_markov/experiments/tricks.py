@@ -32,7 +32,7 @@ from ..search.viterbi import best_path
 # %% auto #0
 __all__ = ['DELETED', 'main']
 
-# %% ../../nbs/8_source/7_experiments/14_tricks_trial.ipynb #48a78728
+# %% ../../nbs/8_source/7_experiments/14_tricks_trial.ipynb #e287bed6
 class _Trick(NamedTuple):
     rows: str  # the work that it can affect
     edits: Sequence[
@@ -40,19 +40,11 @@ class _Trick(NamedTuple):
     ]  # a pattern for the names of functions, some text in them, and its substitute
 
 
-_FOUR_MAXIMA = """for p in range(0, len(move), 4):
-        b, c, d = min(p + 1, len(move) - 1), min(p + 2, len(move) - 1), min(p + 3, len(move) - 1)
-        at_b, at_c, at_d = ending[j, b], ending[j, c], ending[j, d]
-        at ="""
 _FOUR_PRODUCTS = """for p in range(0, states - 3, 4):
         a, b, c, d = weights[j, p], weights[j, p + 1], weights[j, p + 2], weights[j, p + 3]
         for s in range(states):
             out[row, s] += a * matrix[p, s] + b * matrix[p + 1, s] + c * matrix[p + 2, s] + d * matrix[p + 3, s]
     for p in range(states - states % 4, states):"""
-_PREFETCH = """ahead = min(k + 2, len(starts) - 1)
-        for at in range(starts[ahead], min(starts[ahead] + len(switch) - 1, ends[ahead])):
-            prefetch(ratio, ids[at])
-        beyond = 0.0"""
 _FOUR_WORDS = """rest = positions[block]
         while rest + 4 <= positions[block + 1]:
             a, b, c, d, rest = ids[rest], ids[rest + 1], ids[rest + 2], ids[rest + 3], rest + 4
@@ -60,22 +52,17 @@ _FOUR_WORDS = """rest = positions[block]
                 body[block, t] = body[block, t] + table[a, t] + table[b, t] + table[c, t] + table[d, t]
         for k in range(rest,"""
 
-# %% ../../nbs/8_source/7_experiments/14_tricks_trial.ipynb #913f0fa1
+# %% ../../nbs/8_source/7_experiments/14_tricks_trial.ipynb #240e3edb
 DELETED = {
     "four rows: word scores": _Trick("generative", [("block_sums", "for k in range(positions[block],", _FOUR_WORDS)]),
-    "four rows: decoder": _Trick("decoder", [
-        ("_enter", "for p in range(len(move)):\n        at =", _FOUR_MAXIMA),
-        ("_enter", "best[s])", "at_b + move[b, s], at_c + move[c, s], at_d + move[d, s], best[s])"),
-    ]),
     "four rows: sums": _Trick("training", [("_times", "for p in range(states):", _FOUR_PRODUCTS)]),
-    "prefetch: openings": _Trick("generative", [("opening_mixtures", "beyond = 0.0", _PREFETCH)]),
     "short templates": _Trick("discriminative", [
         ("feature_keys", "key = (key * MIX", "key = key * MIX * MIX if not (c or d) else (key * MIX"),
     ]),
     "reassociation": _Trick("training", [("_adagrad", "@kernel", "@(lambda f: kernel(f, ('contract', 'reassoc')))")]),
 }  # fmt: skip
 
-# %% ../../nbs/8_source/7_experiments/14_tricks_trial.ipynb #8f5effff
+# %% ../../nbs/8_source/7_experiments/14_tricks_trial.ipynb #82a80ae8
 _TRICKS = DELETED | {
     "four rows: bags": _Trick("discriminative", [
         ("bag_scores", "stop, 4)", "stop)"), ("bag_scores", " + weights[b, t] + weights[c, t] + weights[d, t]", ""),
@@ -90,16 +77,19 @@ _TRICKS = DELETED | {
     "own exp and log": _Trick("generative training", [
         ("_normalise|_enter|_opening_tables", " _log(", " np.log("), ("_normalise|_enter", "_exp(", "np.exp("),
     ]),
-    "fused calls": _Trick("one_by_one", [("_words|_rows|gather", "@fused", "")]),
+    "prefetch: words": _Trick("generative one_by_one", [("block_sums|opening_mixtures", "prefetch(", "(")]),
+    "skipped rows": _Trick("decoder generative", [("_enter", "np.isnan(lead[q, 0])", "False"), ("_enter", "at + lead[q, p] >= top - 1e-06", "True")]),
+    "one call": _Trick("one_by_one", [("_in_one_call", "not COMPILING", "True")]),
 }  # fmt: skip
 _SMALL = "prefetch: hash table", "key tiling", "unsigned indices", "four rows: bags"
 _TRICKS["four small ones together"] = _Trick(
     "discriminative", [e for name in _SMALL for e in _TRICKS[name].edits]
 )
 
-# %% ../../nbs/8_source/7_experiments/14_tricks_trial.ipynb #0424c62e
+# %% ../../nbs/8_source/7_experiments/14_tricks_trial.ipynb #c055dc37
 _MODULES = (
     "text.scanner search.viterbi search.posterior generative.kernels crf.features crf.weights crf.kernels"
+    " models.one_call models.segmenter"
 )
 _WIDENED: dict[int, tuple[Any, Any]] = {}
 
@@ -145,11 +135,13 @@ def _swapped(new: dict[int, Any]) -> Iterator[None]:
                 stack.enter_context(patch.object(module, name, new[id(getattr(module, name))]))
         yield
 
-# %% ../../nbs/8_source/7_experiments/14_tricks_trial.ipynb #da5162d2
+# %% ../../nbs/8_source/7_experiments/14_tricks_trial.ipynb #e35a911d
 def _work(bench: Rivals, row: str) -> Callable[[], object]:
     if row == "training":
         return partial(untrained("discriminative").fit, bench.train[:30], calibrate=False)
-    model = bench.model("paper" if row in ("generative", "decoder", "long") else "discriminative")
+    model = bench.model(
+        "paper" if row in ("generative", "one_by_one", "decoder", "long") else "discriminative"
+    )
     if row == "long":
         return partial(model.segment, bench.long_text(1_000_000))
     if row == "decoder":

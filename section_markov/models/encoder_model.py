@@ -60,7 +60,7 @@ class _BlendedScorer(Scorer):
             closing=mix(a.closing, b.closing),
         )
 
-# %% ../../nbs/8_source/3_models/15_encoder_model.ipynb #221223a4
+# %% ../../nbs/8_source/3_models/15_encoder_model.ipynb #3d8934e6
 class _Encoded(_Weighted):
     """A network beside a CRF's weights, as a scorer and as the arrays of a file."""
 
@@ -73,6 +73,9 @@ class _Encoded(_Weighted):
 
         scores = self._remembered or partial(text_scores, self.network_)
         return _BlendedScorer(self.topics_, super()._scorer(), self.network_, scores, self.share_)
+
+    def _cuts(self, text: str) -> None:
+        return None
 
     def _arrays(self) -> Arrays:
         from section_markov.encoder.pretrained import _encoder_arrays

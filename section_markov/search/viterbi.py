@@ -42,16 +42,28 @@ def _ring_size(lattice: Lattice) -> int:
             size *= 2
     return size
 
-# %% ../../nbs/5_speed/04_tuned_decoder.ipynb #8799dc62
+# %% ../../nbs/5_speed/04_tuned_decoder.ipynb #6b0dec46
 @kernel
-def _enter(ending: Floats, j: int, move: Floats, best: Floats) -> None:
-    """For each state, the best score of moving there from row `j` of `ending`."""
-    for s in range(len(move)):
-        best[s] = -np.inf
-    for p in range(len(move)):
+def _enter(ending: Floats, j: int, move: Floats, into: Floats, lead: Floats, best: Floats) -> None:
+    """For each state, the best score of moving there from row `j` of `ending`. `into` is `move` transposed."""
+    states, q, top = len(move), 0, -np.inf
+    for p in range(states):
+        q, top = (p, ending[j, p]) if ending[j, p] > top else (q, top)
+        best[p] = -np.inf
+    if np.isnan(lead[q, 0]):
+        lead[q] = -np.inf
+        for s in range(states):
+            own = move[q, s]
+            for p in range(states if s != q else 0):
+                gain = into[s, p] - own  # not a number if both are forbidden
+                lead[q, p] = gain if gain > lead[q, p] else lead[q, p]
+    into_q = -np.inf
+    for p in range(states):
         at = ending[j, p]
-        for s in range(len(move)):
+        into_q = max(at + into[q, p], into_q)
+        for s in range(states if at + lead[q, p] >= top - 1e-6 else 0):
             best[s] = max(at + move[p, s], best[s])
+    best[q] = into_q
 
 # %% ../../nbs/5_speed/04_tuned_decoder.ipynb #fee81642
 @kernel
@@ -81,9 +93,9 @@ def _pin(banned: Flags, forced: Flags, block: int, oldest: int, entry: Floats, t
     for s in range(len(tail) if pinned else 0):
         tail[s] = -np.inf if forced[block] or banned[block, s] else tail[s]
 
-# %% ../../nbs/5_speed/04_tuned_decoder.ipynb #3ef6c8ae
+# %% ../../nbs/5_speed/04_tuned_decoder.ipynb #843f744e
 @kernel
-def _fill(lattice: Lattice, trellis: _Trellis) -> None:
+def _fill(lattice: Lattice, trellis: _Trellis, into: Floats, lead: Floats) -> None:
     """Fill the trellis for one document."""
     (
         positions,
@@ -104,7 +116,7 @@ def _fill(lattice: Lattice, trellis: _Trellis) -> None:
     for block in range(len(body)):
         j, n, now = block + 1, positions[block + 1], (block + 1) % _RECENT
         if block:
-            _enter(ending, block % _RECENT, move, entering)
+            _enter(ending, block % _RECENT, move, into, lead, entering)
         for s in range(states):
             before[block, s] = -1
         for s in range(states if now == 0 else 0):
@@ -134,7 +146,7 @@ def _fill(lattice: Lattice, trellis: _Trellis) -> None:
         for s in range(states):
             ending[now, s] += total[s] + closing[block, s]
 
-# %% ../../nbs/5_speed/04_tuned_decoder.ipynb #c8a0b828
+# %% ../../nbs/5_speed/04_tuned_decoder.ipynb #efa0a5e5
 @kernel
 def _part(lattice: Lattice, a: int, b: int) -> Lattice:
     """The document that has the blocks `a:b`."""
@@ -153,11 +165,11 @@ def _search(lattice: Lattice, documents: Ints) -> tuple[Floats, Ints, Ints]:
         rows = max(rows, documents[d + 1] - documents[d] + 1)
     began, before = roomy(np.empty((rows, len(move)), np.int32)), roomy(np.empty((rows, len(move)), np.int16))
     entry, ending = np.empty((_ring_size(lattice), len(move))), np.empty((min(rows, _RECENT), len(move)))
-    trellis = _Trellis(entry, ending, began, before)
+    trellis, into, lead = _Trellis(entry, ending, began, before), move.T.copy(), np.full(move.shape, np.nan)
     scores, n = np.zeros(len(documents) - 1), len(lattice.body)
     blocks, topics = np.empty(n, np.int64), np.empty(n, np.int64)  # filled from the back
     for d in range(len(scores) - 1, -1, -1):
-        _fill(_part(lattice, documents[d], documents[d + 1]), trellis)
+        _fill(_part(lattice, documents[d], documents[d + 1]), trellis, into, lead)
         j, state = documents[d + 1] - documents[d], 0
         for s in range(len(move) if j else 0):
             if s == 0 or ending[j % _RECENT, s] + last[s] > scores[d]:

@@ -186,7 +186,7 @@ def cut_at(words: Words, offsets: Iterable[int], text: int = 0) -> Ints:
     words.cuts[opened[in_gap]] = wanted[inner][in_gap]
     return opened
 
-# %% ../../nbs/1_method/02_words.ipynb #111e3ff0
+# %% ../../nbs/1_method/02_words.ipynb #a8154a16
 Boundaries = str | Callable[[str], Iterable[int]]  # a rule's name, or a function from a text to offsets
 
 
@@ -204,7 +204,7 @@ def candidates(texts: Sequence[str], words: Words, rule: Boundaries = "auto") ->
 
 def positions_of(allowed: Flags) -> Ints:
     """The number of words before each candidate, and at the end the number of all words."""
-    return np.concatenate((allowed, [True])).nonzero()[0]
+    return np.append(allowed, True).nonzero()[0]
 
 # %% ../../nbs/1_method/02_words.ipynb #1b5ce6ea
 class Corpus(NamedTuple):

@@ -29,7 +29,7 @@ def run(*command, cwd, **options):
 def install(folder, *requirements):
     """A new environment with only these in it; gives its `bin`."""
     run(sys.executable, "-m", "venv", "env", cwd=folder)
-    run("env/bin/pip", "install", *requirements, cwd=folder)
+    run("env/bin/pip", "install", "--no-compile", *requirements, cwd=folder)
     assert "nbdev" not in run("env/bin/pip", "freeze", cwd=folder)
     return folder / "env/bin"
 
@@ -59,11 +59,13 @@ def test_make_demo_in_a_fresh_clone(clone):
     assert not run("git", "status", "--porcelain", cwd=clone)
 
 
-def test_pip_install_in_a_clone(clone, tmp_path):
+def test_pip_install_in_a_clone(clone, tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")  # compiling is slow, and the tests of the wheel cover it
     assert_segments(install(tmp_path, clone) / "section-markov", cwd=tmp_path)
 
 
-def test_git_url(clone, tmp_path):
+def test_git_url(clone, tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")
     assert_segments(install(tmp_path, f"git+{clone.as_uri()}") / "section-markov", cwd=tmp_path)
 
 
