@@ -40,12 +40,12 @@ def size(section):
 
 @given(st.lists(st.integers(0, 3), min_size=1, max_size=14), st.integers(1, 8), st.data())
 def test_every_span_within_the_bound_earns_what_the_urn_gives_it(words, bound, data):
-    ids, prior = np.array(words), np.array([0.3, 1, 2, 5])
+    ids, kinds = np.array(words), max(words) + 1
     edges = np.array(sorted({0, len(ids), *data.draw(st.sets(st.integers(0, len(ids))))}))
-    gains, rows = span_gains(ids, edges, edges.searchsorted(edges - bound), prior)
+    gains, rows = span_gains(ids, edges, edges.searchsorted(edges - bound), 0.3)
     for j in range(1, len(edges)):
         spans = [ids[start : edges[j]] for start in edges[:j][::-1] if edges[j] - start <= bound]
-        expected = [urn_score(span, prior) - np.log(prior[span] / prior.sum()).sum() for span in spans]
+        expected = [urn_score(span, 0.3, kinds) + len(span) * np.log(kinds) for span in spans]
         assert gains[rows[j - 1] : rows[j], 0] == pytest.approx(expected)
 
 

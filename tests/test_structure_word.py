@@ -5,6 +5,11 @@ import sys
 
 import docx
 import pytest
+from docx.opc.constants import RELATIONSHIP_TYPE
+from docx.opc.packuri import PackURI
+from docx.opc.part import Part
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
 
 import section_markov as sm
 from section_markov.structure import word
@@ -151,3 +156,19 @@ def test_typed_signs_are_no_markup():
     lines = [run("\tIndented."), run("# Asthma"), run("```"), run("&lt;none&gt;")]
     text = read(styled("Child") + run("Problems"), *lines, styled("Child") + run("Plan"))
     assert [heading.name for heading in find_headings(text)] == ["problems", "plan"]
+
+
+@pytest.mark.parametrize("kind", ["footnote", "endnote"])
+def test_a_note_follows_the_paragraph_that_refers_to_it(kind):
+    document, saved = docx.Document(), io.BytesIO()
+    document.add_paragraph("Give aspirin.")._p.append(
+        parse_xml(f'<w:r {nsdecls("w")}><w:{kind}Reference w:id="2"/></w:r>')
+    )
+    document.add_heading("Plan")
+    note = f'<w:{kind} w:id="2"><w:p><w:r><w:t>Not with warfarin.</w:t></w:r></w:p></w:{kind}>'
+    part = Part(
+        PackURI(f"/word/{kind}s.xml"), "text/xml", f"<w:{kind}s {nsdecls('w')}>{note}</w:{kind}s>".encode()
+    )
+    document.part.relate_to(part, getattr(RELATIONSHIP_TYPE, f"{kind.upper()}S"))
+    document.save(saved)
+    assert docx_text(saved.getvalue()) == "Give aspirin.\n(Not with warfarin.)\n# Plan"

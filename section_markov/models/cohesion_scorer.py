@@ -66,7 +66,7 @@ class _CohesionScorer(Scorer):
             [fold(text[a:b]) for a, b in spans], positions, lengths, counting_chain(sections)
         )
 
-# %% ../../nbs/8_source/3_models/12_cohesion_scorer.ipynb #f4e36769
+# %% ../../nbs/8_source/3_models/12_cohesion_scorer.ipynb #79cafac4
 def _key_words(texts: Sequence[str], most: int = 3) -> list[str]:
     """A name for each of some sections."""
     counts = [Counter(map(str.lower, word_pattern(text, True).findall(text))) for text in texts]
@@ -78,7 +78,7 @@ def _key_words(texts: Sequence[str], most: int = 3) -> list[str]:
             w: (n - 0.8) * (log(n / overall[w] / share) + 0.1) * min(len(w), 7) ** 3 for w, n in words.items()
         }
         for word in sorted(weights, key=lambda word: (word.isdigit(), -weights[word])):
-            best.setdefault(fold(word)[:5], word)
+            best.setdefault(fold(word)[:4], word)
         names.append(", ".join(list(best.values())[:most]))
     return names
 

@@ -121,8 +121,8 @@ def _settle_candidates(blocks: Blocks, index: int, layout: _Layout, mode: str, i
         allowed[cut_at(words, [heading.start for heading in opening], index)] = True
     allowed[first : min(first + 1, stop)] = True
 
-# %% ../../nbs/8_source/3_models/10_layout.ipynb #c28f1064
-_UNHEADED_PENALTY = 2.5  # for each binding heading, up to four
+# %% ../../nbs/8_source/3_models/10_layout.ipynb #24ccef20
+_UNHEADED_PENALTY = 3.0  # for each binding heading, up to ten
 
 
 def _bind(
@@ -132,11 +132,13 @@ def _bind(
     number, headed = {name: t for t, name in enumerate(topics)}, dict[int, Sequence[int]]()
     penalty, words = np.zeros(len(lattice.body)), blocks.words
     for index, layout in layouts.items():
-        starts = [heading.start for heading, _ in layout.binding] + [heading.start for heading in layout.free]
+        starts = [heading.start for heading, _ in layout.binding] + [
+            h.start for h in layout.free if not h.under
+        ]
         first, *at, stop = lattice.positions.searchsorted(
             words_at(words, [0, *starts, len(blocks.texts[index])], index)
         ).tolist()
-        penalty[first + 1 : stop] = _UNHEADED_PENALTY * min(len(layout.binding), 4)
+        penalty[first + 1 : stop] = _UNHEADED_PENALTY * min(len(layout.binding), 10)
         penalty[[block for block in at if block < stop]] = 0
         for block, (_, topic) in zip(at, layout.binding, strict=False):
             if block < stop:

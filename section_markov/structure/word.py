@@ -148,7 +148,20 @@ def _line(runs: list[tuple[str, bool]]) -> str:
     line = line.replace(bold, f"**{bold}**", 1) if bold else line
     return re.sub(r"^(?: {4}| *\t)\s*", "  ", line)  # a deeper indent would mean code
 
-# %% ../../nbs/8_source/2_structure/10_word.ipynb #1aa91f14
+# %% ../../nbs/8_source/2_structure/10_word.ipynb #eefa8e79
+def _with_notes(document: Any, styles: _Styles) -> Iterator[tuple[int, str]]:
+    """Every paragraph's level and Markdown, and after it those of its notes."""
+    from docx.oxml import parse_xml
+
+    parts = (link.target_part for link in document.part.rels.values() if link.reltype.endswith("notes"))
+    notes = {(f"{n.tag}Reference", n.get(f"{_W}id")): n for part in parts for n in parse_xml(part.blob)}
+    for element in document.element.xpath(PARAGRAPHS):
+        yield _paragraph(element, styles)
+        for mark in element.xpath(f"{RUNS}/*[self::w:footnoteReference or self::w:endnoteReference]"):
+            if (note := notes.pop((mark.tag, mark.get(f"{_W}id")), None)) is not None:
+                yield 0, "(" + " ".join(_paragraph(p, styles)[1].strip() for p in note.iter(f"{_W}p")) + ")"
+
+# %% ../../nbs/8_source/2_structure/10_word.ipynb #25f0187c
 def docx_text(data: bytes) -> str:
     """The text of a Word file, as Markdown. Needs the `docx` extra."""
     try:
@@ -159,8 +172,7 @@ def docx_text(data: bytes) -> str:
     try:
         if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()) <= limit:
             document = docx.Document(io.BytesIO(data))
-            styles = _styles_of(document)
-            paragraphs = [_paragraph(element, styles) for element in document.element.xpath(PARAGRAPHS)]
+            paragraphs = list(_with_notes(document, _styles_of(document)))
     except Exception as error:  # zipfile, zlib, lxml and python-docx each have their own
         raise InputError("not a Word (.docx) file, or a damaged one") from error
     if paragraphs is None:
