@@ -43,16 +43,21 @@ def has_more_than_its_module(path):
     return not all(re.match(r"#\| *(export|default_exp)", source) for source in code)
 
 
+def reads_corpora(path):
+    return "has_corpus(" in path.read_text(encoding="utf-8")
+
+
 def case(path):
-    reads_corpora = re.search(r"has_corpus|load_corpus", path.read_text(encoding="utf-8"))
-    marks = [pytest.mark.reads_corpora] * bool(reads_corpora) + [pytest.mark.encoder] * needs_torch(path)
+    marks = [pytest.mark.reads_corpora] * reads_corpora(path) + [pytest.mark.encoder] * needs_torch(path)
     return pytest.param(path, id=path.stem, marks=marks)
 
 
 @pytest.mark.parametrize("path", [case(path) for path in NOTEBOOKS if has_more_than_its_module(path)])
-def test_notebook(path):
+def test_notebook(path, monkeypatch):
+    if not reads_corpora(path):
+        monkeypatch.delenv("SECTION_MARKOV_DATA", raising=False)
     stored, new = read(path).cells, run(path).cells
-    if not os.environ.get("SECTION_MARKOV_DATA") and any("has_corpus(" in cell.source for cell in stored):
+    if not os.environ.get("SECTION_MARKOV_DATA") and reads_corpora(path):
         pytest.skip("ran without its corpus cells; set SECTION_MARKOV_DATA to check the stored outputs too")
     for before, after in zip(stored, new, strict=True):
         was, now = " ".join(shown(before)), " ".join(shown(after))
