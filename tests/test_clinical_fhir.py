@@ -54,3 +54,9 @@ def test_the_validator_notices_a_missing_element():
     del resource["author"]
     with pytest.raises(ValueError, match="author"):
         Composition.model_validate(resource)
+
+
+def test_a_web_page_is_shown_without_its_tags():
+    page = "<h2>Plan</h2><script>go()</script><p>Rest &amp; fluids.</p><pre>10<sup>9</sup></pre>"
+    answer = sm.segment(sm.Document(page, markup="html"))
+    assert shown(validated([answer])[0].section[0]) == "Plan\nRest & fluids.\n10^9"

@@ -36,6 +36,19 @@ HPI, PMH, EXAM = "history_of_present_illness", "past_medical_history", "physical
             "HOPC\nFell at home.\nProblem List\nAF\nResus status\nNot for CPR",
             f"{HPI} problem_list code_status",
         ),
+        ("PC: SOB\nNKDA\nExam: creps\nPlan: amox", f"chief_complaint allergies {EXAM} plan"),
+        ("PMH\nCOPD\nExam: clear\nPlan: rest", f"{PMH} {EXAM} plan"),
+        ("PMH: Gout\nMEDICATIONS: Nil\nAllergies: Nil\nPlan: Rest", f"{PMH} medications allergies plan"),
+        ("S/ sore ear\nO/ red drum\nA/ otitis\nP/ drops", f"subjective {EXAM} assessment plan"),
+        ("■Allergies\nNone\n■Plan\nRest", "allergies plan"),
+        (
+            "<table><tr><th>Allergies</th><td>None</td></tr><tr><th>Plan</th><td>Rest</td></tr></table>",
+            "allergies plan",
+        ),
+        (
+            "<html><title>Letter</title><style>p {}</style><h2>Allergies</h2>None<h2>Plan</h2>Rest",
+            "allergies plan",
+        ),
         ("Exam: Looks well.\nHEENT: Red throat.\nLungs: Clear.\nMx: Fluids.", f"{EXAM} plan"),
         ("EXAM: CT of the head without contrast.\nFINDINGS: No bleed.", "procedure_name findings"),
         (
@@ -50,6 +63,18 @@ HPI, PMH, EXAM = "history_of_present_illness", "past_medical_history", "physical
 )
 def test_notes_as_clinicians_type_them(text, topics):
     assert sm.segment(text).topics == topics.split()
+
+
+def test_shorthand_under_known_headings_is_not_foreign_and_nor_are_tags():
+    model, rare = sm.load_model("bundled"), "creps sats amox tds bleep obs gtn nebs"
+    assert model.foreignness(f"{rare} " * 5)
+    assert not model.foreignness(
+        "".join(f"{heading}: {rare}\n" for heading in ("HPC", "DH", "O/E", "Ix", "Mx"))
+    )
+    link = '<a href="leaflets/tablet-advice.html" class="drug link" target="_blank">tablets</a>'
+    assert not model.foreignness(
+        f"<p>Continue the {link} twice daily for pain and return in two weeks.</p>" * 9
+    )
 
 
 def test_a_sites_own_heading_may_name_a_new_topic(tmp_path):

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 import section_markov as sm
 from section_markov.cohesion.scores import span_gains, urn_score
 from section_markov.examples import example_reports
+from section_markov.io.writing import as_markdown
 
 
 def made_up(letters, sizes, stop=". ", space=" "):
@@ -121,3 +122,13 @@ def test_pieces_know_their_headings_and_spare_code():
     assert any(code in piece.text for piece in pieces) and max(map(size, pieces)) <= 210
     assert all(b.heading is None for a, b in pairwise(pieces) if a.path == b.path)
     assert pieces[-1].to_dict()["path"] == ["Manual", "Limits"]
+
+
+def test_what_is_too_long_to_stay_whole_is_cut_between_lines_or_tags():
+    code = "```\n" + "run the job now\n" * 9 + "```\n"
+    pieces = sm.CohesionModel(1).segment(sm.Document(code, markup="markdown"), max_words=10)
+    assert len(pieces) > 3 and all(piece.text.endswith("\n") for piece in pieces)
+    assert code in "".join(as_markdown([pieces]))
+    page = "<p>" + 'see <a href="one/two" class="a b">this</a> and ' * 9 + "</p>"
+    pieces = sm.CohesionModel(1).segment(page, max_words=12)
+    assert len(pieces) > 3 and all(piece.text.count("<") == piece.text.count(">") for piece in pieces)

@@ -119,9 +119,21 @@ def read(*paragraphs):
     return docx_text(saved.getvalue())
 
 
+def form(control):
+    return f"<w:r><w:fldChar w:fldCharType='begin'><w:ffData>{control}</w:ffData></w:fldChar></w:r>"
+
+
+CHOICES = "<w:listEntry w:val='mild'/><w:listEntry w:val='severe'/>"
+
+
 @pytest.mark.parametrize(
     ("paragraph", "text"),
     [
+        (form("<w:checkBox><w:default w:val='0'/><w:checked/></w:checkBox>") + run(" Latex"), "☒ Latex"),
+        (form("<w:checkBox><w:default w:val='1'/><w:checked w:val='0'/></w:checkBox>"), "☐"),
+        (form(f"<w:ddList><w:result w:val='1'/>{CHOICES}</w:ddList>"), "severe"),
+        (form(f"<w:ddList>{CHOICES}</w:ddList>"), "mild"),
+        (run("1", "<w:strike/>") + run("0 mg", "<w:dstrike/>") + run("5 mg"), "~~10 mg~~5 mg"),
         (styled("Outlined") + run("Plan"), "## Plan"),
         ("<w:pPr><w:outlineLvl w:val='0'/></w:pPr>" + run("Plan"), "# Plan"),
         (styled("Grandchild") + run("Plan"), "# Plan"),

@@ -283,3 +283,9 @@ def test_a_cell_padded_with_nuls_does_not_make_the_table_binary(segment):
         ("2", "Rest."),
     ]
     assert "binary" in segment("id,text\n1,Rest.\n".encode("utf-16-le"), code=1)[1][0]
+
+
+def test_a_users_own_field_called_sections_is_kept(tmp_path):
+    (tmp_path / "notes.jsonl").write_text('{"text": "Rest.", "sections": ["cardiology"]}')
+    (note,) = sm.read_texts(tmp_path / "notes.jsonl")
+    assert note.row == {"input_sections": ["cardiology"]}

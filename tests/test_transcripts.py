@@ -5,6 +5,7 @@ import json
 import pytest
 
 import section_markov as sm
+from section_markov.io.reading import read_texts
 
 SAID = [(0.0, 2.0, " Cough for days."), (2.5, 4.25, " Takes aspirin.")]
 PLAIN = [{"start": a, "end": b, "text": text} for a, b, text in SAID]
@@ -173,3 +174,22 @@ def test_two_recordings_in_one_file_are_not_shuffled_together(read):
 def test_an_open_start_follows_the_caption_before(read):
     chunks = [{"timestamp": [None, b], "text": text} for _, b, text in SAID]
     assert read({"text": "", "chunks": chunks}).clock == ((0, 0), (15, 2), (16, 2), (30, 4.25))
+
+
+def test_only_real_tags_are_removed(read):
+    assert read(vtt("<b.loud>stop</b> if a<b and c>d"), "vtt").text == "stop if a<b and c>d"
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        ([{**one, "mrn": 5} for one in PLAIN], "without mrn"),
+        ({"chunks": [{"timestamp": [20, 29], "text": "Well."}, *CHUNKS]}, "go back from 29 s to 0 s"),
+        ([*PLAIN[::-1]], ""),
+    ],
+)
+def test_lost_fields_and_a_clock_that_starts_again_get_a_note(tmp_path, content, said):
+    (tmp_path / "visit.json").write_text(json.dumps(content))
+    notes = []
+    assert len(list(read_texts([str(tmp_path / "visit.json")], on_note=notes.append))) == 1
+    assert [said in note for note in notes] == [True] * bool(said)

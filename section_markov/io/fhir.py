@@ -13,13 +13,15 @@ from typing import Any
 
 from ..documents import Document, Section
 from .escaping import one_line, printable, to_json
+from ..structure.html import _visible
 
 # %% auto #0
 __all__ = ['as_fhir']
 
 # %% ../../nbs/8_source/4_io/15_fhir.ipynb #41cf3448
-def _section(section: Section) -> dict[str, Any]:
-    text = re.sub("[\ufffe\uffff]", "\ufffd", printable(section.text).strip())  # XML forbids these two
+def _section(section: Section, markup: str | None) -> dict[str, Any]:
+    shown = _visible(section.text) if markup == "html" else section.text
+    text = re.sub("[\ufffe\uffff]", "\ufffd", printable(shown).strip())  # XML forbids these two
     lines = html.escape(text, quote=False).replace("\n", "<br/>") or "(no text)"
     topic = one_line(section.topic).strip() or "section"
     coding = {"coding": [{"system": "http://loinc.org", "code": section.code}]} if section.code else {}
@@ -40,7 +42,7 @@ def _composition(document: Document, date: str) -> dict[str, Any]:
         "date": date,
         "author": [{"display": "section-markov"}],
         "title": name or "Note",
-        "section": [_section(section) for section in document],
+        "section": [_section(section, document.markup) for section in document],
     }
     return {key: value for key, value in resource.items() if value}  # FHIR allows no empty element
 

@@ -9,7 +9,7 @@ import json
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain, dropwhile, islice
+from itertools import chain, dropwhile, islice, pairwise
 from typing import Any, NamedTuple
 
 from ..documents import MAX_CHARACTERS, Document, InputError
@@ -252,7 +252,9 @@ _SETTINGS = ("language", "model", "params", "result", "systeminfo", "words", "wo
 
 
 def _row(record: Record, used: Iterable[str], id: str) -> Record | None:
-    skipped = {"sections", *used, *(["id"] if str(_fields(record).get("id", id)) == id else [])}
+    skipped = {*used, *(["id"] if str(_fields(record).get("id", id)) == id else [])}
+    if isinstance(old := record.get("sections"), list) and all(isinstance(one, dict | list) for one in old):
+        skipped.add("sections")  # an earlier answer, which the new one replaces
     pairs = [pair for pair in getattr(_fields(record), "pairs", ()) if pair[0].lower() not in skipped]
     return (
         dict(zip(_beside(key for key, _ in pairs), (_as_written(v) for _, v in pairs), strict=True)) or None
@@ -290,6 +292,17 @@ def _is_segment(place: str, value: object) -> bool:
     return bool(is_timed) and (place == "record" or value.keys() <= _SEGMENT_KEYS)
 
 
+def _checked_clock(document: Document, on_note: OnNote) -> Document:
+    """The document, after a note if its clock goes back further than people who talk at once would explain."""
+    for (_, before), (_, after) in pairwise(getattr(document, "clock", ())):
+        if after < before - 20:
+            on_note(
+                f"the times go back from {before:g} s to {after:g} s, so those of the sections will be wrong"
+            )
+            break
+    return document
+
+
 def _unread_times(record: Record) -> str | None:
     """A field that seems to time the text in a way that we do not read."""
     for key in () if _captions_key(record) else record.keys() & _PERHAPS_TIMED:
@@ -312,7 +325,11 @@ def read_json(
     elif first and named == _UNNAMED and _is_segment(first[0][0], first[0][2]):
         segments = [value for _, _, value in islice(values, _MOST_ROWS + 1)]
         _check_rows(len(segments), 0)
-        yield transcript_of(whisper_captions(segments), name)
+        if others := first[0][2].keys() - _SEGMENT_KEYS - {"offsets", "timestamps", "speaker_turn_next"}:
+            on_note(
+                f"read as one transcript, without {', '.join(sorted(others))[:200]}: if each record is a note, name --text-column"
+            )
+        yield _checked_clock(transcript_of(whisper_captions(segments), name), on_note)
     else:
         for where, id, record in _placed(values, name, named, on_error):
             if not told and (key := _unread_times(record)):
@@ -321,4 +338,4 @@ def read_json(
                     f'the times in "{key}" are in a layout that we do not read: export SRT or WebVTT for timed sections'
                 )
             with blame(where, on_error):
-                yield unlabelled_record(record, id, named.text)
+                yield _checked_clock(unlabelled_record(record, id, named.text), on_note)

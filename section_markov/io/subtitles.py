@@ -20,7 +20,9 @@ __all__ = ['STAMP', 'TIMING', 'TAG', 'NOT_SPEECH', 'LOOKS_TIMED', 'seconds', 'cu
 # %% ../../nbs/8_source/4_io/05_subtitles.ipynb #b3c5fa85
 STAMP = r"(?:\d{1,6}:)?\d{1,2}:\d{1,2}(?:[.,]\d{1,9})?"
 TIMING = re.compile(rf"({STAMP})\s*-->\s*({STAMP})(?:\s.*)?")
-TAG = re.compile(r"</?(?:[bciuv]|font|lang|ruby|rt)(?:[ .][^<>]*)?>|\{\\[^{}]*\}", re.IGNORECASE)
+TAG = re.compile(
+    r"</?(?:(?:[bciu]|ruby|rt)(?:\.[^\s<>]*)?|(?:v|font|lang)(?:[ .][^<>]*)?)>|\{\\[^{}]*\}", re.IGNORECASE
+)
 _RUBY_TEXT = re.compile(r"<rt(?:\.[^<>]*)?>[^<]*")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?[ \t]([^<>]*)>")
 

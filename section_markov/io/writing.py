@@ -12,9 +12,11 @@ import os
 import re
 import textwrap
 import warnings
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -34,6 +36,7 @@ from .fhir import as_fhir
 from .folders import suffix_of
 from .parquet import _SECTION_COLUMNS, _in_batches, write_parquet
 from ..models.replacing import replacing
+from ..structure.html import _visible
 
 # %% auto #0
 __all__ = ['PAGE_TOP', 'WRITERS', 'FORMAT_OF', 'as_text', 'as_jsonl', 'as_csv', 'as_markdown', 'as_vtt', 'label_studio_task',
@@ -82,7 +85,7 @@ def as_csv(documents: Iterable[Document]) -> Iterator[str]:
             yield csv_row((document.id, *("; ".join(v) if isinstance(v, tuple) else v for v in own)), passed)
 
 # %% ../../nbs/8_source/4_io/14_writing.ipynb #1f411c40
-def _markdown_blocks(section: Section, is_markdown: bool, is_word: bool) -> list[str]:
+def _markdown_blocks(section: Section, markup: str | None, is_word: bool) -> list[str]:
     title = one_line(section.topic).replace("_", " ")
     title, before = title[:1].upper() + title[1:], ""
     if section.heading_span:
@@ -91,14 +94,15 @@ def _markdown_blocks(section: Section, is_markdown: bool, is_word: bool) -> list
             section.text[: section.heading_span[0] - section.start],
         )
     heading = f"## {markdown_text(title)}"
-    if is_markdown:
+    if markup == "markdown":
         text = printable(section.text).strip("\n").rstrip()
         return [text] if section.heading_span else [heading, text]
-    body = markdown_text(section.body)
+    shown = _visible if markup == "html" else str
+    body = markdown_text(shown(section.body))
     if is_word:  # whose reader has written bold openings and headings as Markdown
         body = re.sub(r"(?m)^\\\*\\\*(.+?)\\\*\\\*", r"**\1**", body)
         body = re.sub(r"(?m)^(\\#){2,6} ", lambda marks: "#" * max(3, marks[0].count("#")) + " ", body)
-    return [markdown_text(before), heading, body]
+    return [markdown_text(shown(before)), heading, body]
 
 
 def _title(heading: str) -> str:
@@ -107,12 +111,34 @@ def _title(heading: str) -> str:
     return " ".join(one_line(words).strip(" #*_:：-–—").split())
 
 # %% ../../nbs/8_source/4_io/14_writing.ipynb #894824bf
+def _with_whole_blocks(document: Document) -> Sequence[Section]:
+    """The sections of a Markdown text, joined where a heading between them would fall into code."""
+    from section_markov.structure.markdown import _read_markdown
+
+    edges = [
+        edge
+        for start, end in _read_markdown(document.text).blocks
+        if start < end
+        for edge in (start + 1, end)
+    ]
+    sections: list[Section] = []
+    for section in document:
+        if sections and bisect_right(edges, section.start) % 2:
+            sections[-1] = replace(sections[-1], end=section.end, text=sections[-1].text + section.text)
+        else:
+            sections.append(section)
+    return sections
+
+
 def as_markdown(documents: Iterable[Document]) -> Iterator[str]:
     """A title for each document that has a name, and a heading for each section."""
     for number, document in enumerate(documents):
         is_markdown, is_word = document.markup == "markdown", suffix_of(document.id) == ".docx"
+        sections = _with_whole_blocks(document) if is_markdown else document.sections
         blocks = [f"# {markdown_text(one_line(document.id))}"] * bool(document.id)
-        blocks += [block for section in document for block in _markdown_blocks(section, is_markdown, is_word)]
+        blocks += [
+            block for section in sections for block in _markdown_blocks(section, document.markup, is_word)
+        ]
         blocks += [] if document.sections else [markdown_text(document.text)]
         text = "\n" * bool(number) + "\n\n".join(filter(None, blocks)) + "\n"
         yield _without_html(text) if is_markdown else text

@@ -83,15 +83,25 @@ def _key_words(texts: Sequence[str], most: int = 3) -> list[str]:
     return names
 
 # %% ../../nbs/8_source/3_models/12_cohesion_scorer.ipynb #7492cc8b
-def _piece_starts(source: Document, most: int, least: int | None, rule: Boundaries = "auto") -> Iterator[int]:
+def _between_tokens(text: str) -> list[int]:
+    """The offsets after each space that is not inside a tag."""
+    return [token.start() for token in re.finditer(r"(?:<[^<>]*>|\S)+", text)]
+
+
+_FINER: tuple[Boundaries, ...] = ("auto", "lines", _between_tokens, "words")
+
+
+def _piece_starts(
+    source: Document, most: int, least: int | None, rules: Sequence[Boundaries] = _FINER
+) -> Iterator[int]:
     """Where the pieces of one section's text start."""
-    if len(word_pattern(source.text, True).findall(source.text)) <= most:
+    if not rules or len(word_pattern(source.text, True).findall(source.text)) <= most:
         yield 0
         return
-    request = _Request(rule, (), "weigh", {} if rule == "auto" else None, least)
+    request = _Request(rules[0], (), "weigh", {} if rules[0] == "auto" else None, least)
     search = _pose(_CohesionScorer(most_words=most), [source], request)
     for piece in search.answer(0, search.best()[0]):
-        inner = _piece_starts(Document(piece.text), most, least, "words") if rule == "auto" else [0]
+        inner = _piece_starts(Document(piece.text), most, least, rules[1:])
         yield from (piece.start + start for start in inner)
 
 # %% ../../nbs/8_source/3_models/12_cohesion_scorer.ipynb #0c0bc66e

@@ -5,12 +5,14 @@
 # %% ../../nbs/8_source/3_models/11_familiarity.ipynb #d5655034
 from __future__ import annotations
 
+from collections.abc import Container
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .._types import Floats, Ints
+from ..structure.outline import outline
 from ..text.words import Corpus, Words
 
 # %% auto #0
@@ -59,3 +61,7 @@ def _fit_familiarity(corpus: Corpus, owners: Ints, earlier: _Familiarity | None)
         )
     least = 2 / 3 * float(np.median(shares))
     return _Familiarity(kinds, min(least, earlier.least) if earlier else least)
+
+# %% ../../nbs/8_source/3_models/11_familiarity.ipynb #10229c4c
+def _is_mostly_headed(text: str, words: int, known: Container[str]) -> bool:
+    return 15 * sum(heading.name in known for heading in outline(text, known).headings) >= words

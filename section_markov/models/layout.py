@@ -5,7 +5,6 @@
 # %% ../../nbs/8_source/3_models/10_layout.ipynb #59ab9e76
 from __future__ import annotations
 
-import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -22,7 +21,8 @@ from ..search.headed import with_headings
 from ..search.lattice import Lattice
 from ..search.viterbi import check_budget
 from ..structure.heading_groups import NO_SECTION, Grouping
-from ..structure.headings import Heading, name_of
+from ..structure.headings import Heading, name_of, outranked
+from ..structure.html import _visible
 from ..structure.outline import outline
 from ..text.words import cut_at, words_at
 
@@ -53,6 +53,12 @@ def _fields(text: str, headings: Sequence[Heading], known: Mapping[str, str]) ->
     runs = (list(run) for goes_on, run in groupby(pairwise(headings), continues) if goes_on)
     return {below for run in runs if len(run) > 1 for _, below in run}
 
+
+def _under_their_kind(headings: Sequence[Heading], known: Mapping[str, str]) -> set[int]:
+    """The ends of the known headings that others which could start a section outrank."""
+    rivals = [h for h in headings if h.level or known.get(h.name, NO_SECTION) != NO_SECTION]
+    return {h.end for h, under in zip(rivals, outranked(rivals, known), strict=True) if under and h.under}
+
 # %% ../../nbs/8_source/3_models/10_layout.ipynb #7d50858a
 class _Layout(NamedTuple):
     """What one text's form says."""
@@ -76,8 +82,8 @@ def _layout_of(item: str | Document, known: Mapping[str, str]) -> _Layout | None
     if not headings and not unbroken:
         return None
     layout, (level, by_markup) = _Layout([], [], [], unbroken), _section_level(headings, known)
-    fields = _fields(text, headings, known)
-    if markup == "html" and headings and not re.sub(r"<[^<>]*>", "", text[: headings[0].start]).strip():
+    fields, under = _fields(text, headings, known), _under_their_kind(headings, known)
+    if markup == "html" and headings and not _visible(text[: headings[0].start]):
         headings = [headings[0]._replace(start=0), *headings[1:]]  # bare tags are no section
     for heading in headings:
         topic = known.get(heading.name)
@@ -92,7 +98,7 @@ def _layout_of(item: str | Document, known: Mapping[str, str]) -> _Layout | None
             (layout.sub if layout.binding or heading.level else layout.free).append(heading)
         elif heading is headings[0] and 0 < heading.level < level:
             layout.free.append(heading)  # the title
-        elif heading.level or (topic and not heading.under):
+        elif heading.level or (topic and heading.end not in under):
             layout.binding.append((heading, topic))
         else:
             layout.free.append(heading)
@@ -122,7 +128,7 @@ def _settle_candidates(blocks: Blocks, index: int, layout: _Layout, mode: str, i
     allowed[first : min(first + 1, stop)] = True
 
 # %% ../../nbs/8_source/3_models/10_layout.ipynb #24ccef20
-_UNHEADED_PENALTY = 3.0  # for each binding heading, up to ten
+_UNHEADED_PENALTY = 3.0  # for each binding heading, up to ten, if there are several
 
 
 def _bind(
@@ -138,7 +144,9 @@ def _bind(
         first, *at, stop = lattice.positions.searchsorted(
             words_at(words, [0, *starts, len(blocks.texts[index])], index)
         ).tolist()
-        penalty[first + 1 : stop] = _UNHEADED_PENALTY * min(len(layout.binding), 10)
+        penalty[first + 1 : stop] = (
+            _UNHEADED_PENALTY * min(len(layout.binding), 10) * (len(layout.binding) > 1)
+        )
         penalty[[block for block in at if block < stop]] = 0
         for block, (_, topic) in zip(at, layout.binding, strict=False):
             if block < stop:

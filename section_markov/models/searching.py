@@ -102,7 +102,7 @@ def check_possible(score: float) -> None:
     """Only pins can rule out every segmentation."""
     if score == -np.inf:
         raise InputError(
-            "the pins cannot all hold: they force a move that the model forbids, such as a topic after itself"
+            "the pins cannot all hold: they force a move that the model forbids, such as a topic after itself or one section too many"
         )
 
 # %% ../../nbs/8_source/3_models/04_searching.ipynb #cbc8b558

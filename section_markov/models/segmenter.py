@@ -17,6 +17,7 @@ from ..documents import Document, FilePath, InputError, Section
 from ..evaluation.metrics import evaluate
 from .cohesion_scorer import _in_pieces
 from .estimator import Estimator
+from .familiarity import _is_mostly_headed
 from .layout import _given_headings, _layout_of
 from .options import check_many, check_options, labelled, text_of
 from .scorers import Scorer
@@ -30,10 +31,12 @@ from section_markov.models.searching import (
     batches,
     in_order,
 )
+from ..search import viterbi
 from ..search.calibration import Temperatures, fit_temperatures, shares_right
 from ..search.lattice import Lattice, Segmentation
 from ..search.pins import Pin
 from ..structure.heading_groups import Grouping
+from ..structure.html import _visible
 from ..text.scanner import scan_words
 from ..text.words import Boundaries, count_wordless
 
@@ -101,15 +104,9 @@ class _Scoring(Estimator):
 # %% ../../nbs/8_source/3_models/05_segmenter.ipynb #549079ad
 def _in_one_call(model: _Scoring, item: str | Document, request: _Request) -> Document | None:
     (rule, pins, headings, known, min_words, max_words), text = request, text_of(item)
-    if (
-        not COMPILING
-        or rule != "auto"
-        or headings == "only"
-        or pins
-        or min_words
-        or max_words
-        or len(text) > 30_000
-    ):
+    is_short = len(text) <= min(30_000, viterbi.MEMORY_BUDGET / (8 * 7 * len(model.topics_)))
+    is_plain = rule == "auto" and headings != "only" and not (pins or min_words or max_words)
+    if not COMPILING or not is_short or not is_plain:
         return None
     if getattr(item, "breaks", ()) or (known is not None and _layout_of(item, known)):
         return None
@@ -222,12 +219,15 @@ class _Inquiring(_Answering):
         self._check_fitted()
         if not self._familiarity:
             return None
-        (share,) = self._familiarity.shares(scan_words([text_of(text)[:300_000]], *self._lexicon))
-        least = self._familiarity.least
-        warning = (
+        text = text_of(text)[:300_000]
+        text = _visible(text) if "</" in text else text
+        words, least = scan_words([text], *self._lexicon), self._familiarity.least
+        (share,) = self._familiarity.shares(words)
+        if not share < least or _is_mostly_headed(text, len(words.ids), self.headings_):
+            return None
+        return (
             f"unlike the model's training data: {share:.0%} typical words, where {least:.0%} or more is usual"
         )
-        return warning if share < least else None
 
     def lattice(self, text: str | Document, boundaries: Boundaries | None = None) -> Lattice:
         """The scorer's tables for a text. They are for study: their layout is not a stable interface."""

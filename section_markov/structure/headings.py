@@ -115,6 +115,7 @@ def _outranks(upper: _Style, lower: _Style) -> bool:
 def outranked(headings: list[Heading], known: Container[str] = ()) -> list[bool]:
     """For each heading of one document, whether the layout puts it under another."""
     uses = Counter((heading.marks, heading.numbering) for heading in headings)
+    spelt_out = Counter((h.marks, h.numbering) for h in headings if not _is_abbreviation(h.name))
     above: set[_Style] = set()
     top: set[_Style] = set()
     flags = []
@@ -127,7 +128,7 @@ def outranked(headings: list[Heading], known: Container[str] = ()) -> list[bool]
             is_parent = heading.level or (following and following.start - heading.end <= 4)
             if _is_abbreviation(heading.name) and not is_parent:  # it still outranks a line that is not meant
                 above |= {(marks - {"capitals", "spaced"}, numbering), (marks - {"meant"}, numbering)}
-            else:
+            elif heading.level or spelt_out[style] > 1 or heading.name not in known:
                 above.add(style)
             top = set() if heading.level else top
     return flags

@@ -61,7 +61,7 @@ _BLOCK_TAGS = (
 )
 _BLOCKS = {*_BLOCK_TAGS.split(), *_LEVELS}
 _WHOLE = {"tr", "pre", "title", "script", "style", "template", "textarea", "nav"}
-_SHOWN_AS = {"b": "**", "/b": "**", "strong": "**", "/strong": "**", "/td": " ", "/th": " "}
+_SHOWN_AS = {"b": "**", "/b": "**", "strong": "**", "/strong": "**", "td": "\t", "/th": " "}
 
 
 def _indented(text: str, at: int) -> int:
@@ -146,6 +146,20 @@ class _Page:
 # %% ../../nbs/8_source/2_structure/04_html.ipynb #88750e13
 _PIECE = re.compile(r"&#?\w{1,32};|\s+|[^&\s](?:[^&\s]| (?=[^&\s]))*|&")  # an entity, a gap, or words
 _END_TAGS = re.compile(r"(?:</\w+>)*")
+
+
+def _visible(text: str) -> str:
+    """What a browser shows of some HTML, with a line for each paragraph or row."""
+    shown, hidden = [], ""
+    for start, end, kind in _tokens(text):
+        if kind in ("title", "script", "style", "template", f"/{hidden}"):
+            hidden = "" if kind[0] == "/" else kind
+        elif not hidden:
+            sign = (
+                "\n" if kind in _BLOCKS or kind == "br" else {"td": " ", "th": " ", "sup": "^"}.get(kind, "")
+            )
+            shown.append(unescape(text[start:end]) if kind == "#text" else sign)
+    return re.sub(r"\s+", lambda gap: "\n" if "\n" in gap[0] else gap[0], "".join(shown)).strip()
 
 
 def _placed(heading: Heading, page: _Page, text: str) -> Heading:

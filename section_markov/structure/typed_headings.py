@@ -51,13 +51,13 @@ def _in_capitals(title: str) -> bool:
 
 # %% ../../nbs/8_source/2_structure/02_typed_headings.ipynb #1915989c
 _OPENING = re.compile(
-    r"\ufeff?(?P<indent>\s{0,40})(?P<bullet>[-*+•·▪–]\s{1,9})?(?P<bold>\*\*|__)?"
+    r"\ufeff?(?P<indent>\s{0,40})(?P<bullet>[-*+•·▪–]\s{1,9})?(?P<bold>\*\*|__|[■◆]\s?)?"
     rf"(?P<number>(?:{_NUMBERING})(?=[*_【]{{0,2}}\w))?(?P<inner_bold>\*\*|__|【)?"
 )
 _SIGN = re.compile(r"[:：】](?!//|(?<=\d:)\d|(?<=:):|(?<=::))")
 _AFTER_SIGN = re.compile(r"(?:(?<=】)[:：]|-(?!\S))?(?:\*\*|__)?")
 _WEAK_SIGN = re.compile(
-    r"[-–—;\t*](?:(?<=[–—;])|(?<= -)-?(?!\d)|(?<=-)-?(?!\S)|(?:(?<=\t)|(?<=\*)\* )(?=\s*[^\sa-z]))"
+    r"[-–—;\t*/](?:(?<=[–—;])|(?<=\b[SOAP]/)(?= )|(?<= -)-?(?!\d)|(?<=-)-?(?!\S)|(?:(?<=\t)|(?<=\*)\* )(?=\s*[^\sa-z]))"
 )
 _FRAMED = re.compile(r"\ufeff? {0,40}(?:[=~-]{2,40}|\*{3,40}) ?(\w[^=*~]{0,90}?) ?(?:[=~-]{2,40}|\*{3,40})")
 _LONGEST = 100  # characters

@@ -81,6 +81,21 @@ def _in_font(text: str, font: str) -> str:
     )
 
 
+def _answer(field: Any) -> str:
+    """What a form's check box or drop-down list shows. Other fields hold their answers as text."""
+
+    def chosen(form: Any, *names: str) -> str:
+        found = (one.get(f"{_W}val", "1") for name in names for one in form.iterfind(_W + name))
+        return next(found, "0")
+
+    for box in field.iter(f"{_W}checkBox"):
+        return "☐" if chosen(box, "checked", "default") in ("0", "false", "off") else "☒"
+    for menu in field.iter(f"{_W}ddList"):
+        entries = [entry.get(f"{_W}val") for entry in menu.iterfind(f"{_W}listEntry")]
+        return "".join(entries[int(chosen(menu, "result", "default")) :][:1])
+    return ""
+
+
 def _characters(run: Any, lineage: list[Any]) -> Iterator[str]:
     font = _setting(lineage, "rFonts", "ascii", "")
     wide_font = _setting(lineage, "rFonts", "hAnsi", "") or font  # for what is not ASCII
@@ -91,6 +106,8 @@ def _characters(run: Any, lineage: list[Any]) -> Iterator[str]:
         elif child.tag == f"{_W}sym":
             code = int(child.get(f"{_W}char"), 16)
             yield _in_font(chr(code + 0xF000 * (code < 0x100)), child.get(f"{_W}font", ""))
+        elif child.tag == f"{_W}fldChar":
+            yield _answer(child)
         else:
             yield _SPECIAL.get(str(child.tag).removeprefix(_W), "")
 
@@ -122,6 +139,8 @@ def _runs(paragraph: list[Any], styles: _Styles) -> Iterator[tuple[str, bool, bo
         lineage = _lineage(run, f"{_W}rPr/{_W}rStyle", styles) + paragraph[1:]
         if next(run.iterancestors(element.tag)) is element and not _setting(lineage, "vanish"):
             text = _math_signs(run) + "".join(_characters(run, lineage))
+            if text.strip() and (_setting(lineage, "strike") or _setting(lineage, "dstrike")):
+                text = f"~~{text}~~"
             if text:
                 yield text, bool(_setting(lineage, "b")), _setting(lineage, "vertAlign") == "superscript"
 
@@ -131,7 +150,7 @@ def _paragraph(element: Any, styles: _Styles) -> tuple[int, str]:
     lineage = _lineage(element, f"{_W}pPr/{_W}pStyle", styles)
     lines: list[list[tuple[str, bool]]] = [[]]
     for (bold, raised), runs in groupby(_runs(lineage, styles), key=lambda run: run[1:]):
-        text = "".join(run[0] for run in runs)
+        text = re.sub(r"(?<=[^~])~~~~(?=[^~])", "", "".join(run[0] for run in runs))  # struck runs join
         first, *others = (_superscript(text) if raised else text).split("\n")
         lines[-1].append((first, bold))
         lines += [[(other, bold)] for other in others]
