@@ -59,9 +59,8 @@ def with_headings(lattice: Lattice, headings: Mapping[int, Sequence[int]]) -> tu
         may_open[block, topics + headed.searchsorted(its_topics)] = True
     forced = lattice.forced.copy()
     forced[at] = True
-    is_pinned = (lattice.banned.sum(axis=1) == topics - 1) & (
-        topics > 1
-    )  # to a topic that is not the new one
+    # A block that is pinned to one of the model's topics cannot have a new topic either.
+    is_pinned = (lattice.banned.sum(axis=1) == topics - 1) & (topics > 1)
     wider = lattice._replace(
         chain=_headed_chain(lattice.chain, topics, headed),
         lengths=Lengths(*(_widened(table, columns) for table in lattice.lengths)),
