@@ -114,7 +114,6 @@ def pipeline_row(bench: Rivals, method: str, rival: str) -> Row:
         "ours": lambda: ours.segment_many(bench.texts),
         "peer": lambda: [peer.segment(text) for text in bench.texts],
         "ours_one_by_one": lambda: [ours.segment(text) for text in bench.texts],
-        "ours_in_batches_of_one": lambda: [ours.segment_many([text]) for text in bench.texts],
     }
     speeds = {name: bench.words / seconds for name, seconds in interleaved(rivals, bench.rounds).items()}
     ratios = {
