@@ -183,6 +183,13 @@ def test_a_stray_colon_in_dictations_teaches_no_heading_and_holds_back_no_sectio
         assert trained().segment(text, topics=OURS).topics[1:] == trained().segment(text).topics[1:]
 
 
+@pytest.mark.parametrize("bullet", ["-", "•"])
+def test_an_item_of_a_list_that_lost_its_lines_binds_only_if_the_whole_note_is_that_list(bullet):
+    ours, item = sm.Grouping({"jobs": "jobs"}), f"{bullet} Jobs: Chase bloods."
+    assert "jobs" not in trained().segment(f"The plan is rest. {item}", topics=ours).topics
+    assert trained().segment(f"{bullet} Plan: Rest. {item}", topics=ours).topics[-1] == "jobs"
+
+
 def test_a_run_of_fields_is_one_section_and_bare_tags_are_none():
     ours = sm.Grouping({"name": "header", "born": "header", "ward": "header", "plan": "plan"})
     answer = trained().segment("Name: A\nBorn: 1950\nWard: 7\nPlan: Rest.", topics=ours)

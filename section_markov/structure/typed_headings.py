@@ -133,7 +133,10 @@ def _run_in_headings(line: str, start: int, known: Container[str], after: int = 
         if not name and before[0].rstrip()[-1:] in ".:;!?。；！？" and not re.search(r"[\d,]", title):
             name = _new_name(title, 4 if _IDEOGRAPH.match(title) else 10 * (capitals and len(title) > 1))
         is_reading = len(title) == 1 and re.match(r" ?\d\d", line[end : end + 3])
-        if name and not is_reading and not title.endswith("】"):
+        is_item = title[:2] in ("- ", "• ") and not line.startswith(
+            title[:2]
+        )  # of a list that lost its lines
+        if name and not (is_reading or is_item or title.endswith("】")):
             marks = frozenset({"meant", "capitals"} if capitals else {"meant"})
             yield Heading(start + at, start + end, name, marks, 0, (start + at, start + end))
             after = end
