@@ -99,8 +99,8 @@ def bag_scores(
                 c = np.uint32(rows[f + 2] if f + 2 < stop else 0)
                 d = np.uint32(rows[f + 3] if f + 3 < stop else 0)
                 for t in range(topics):
-                    total[t] += value * (
-                        np.float32(weights[a, t]) + weights[b, t] + weights[c, t] + weights[d, t]
+                    total[t] += value * np.float32(
+                        weights[a, t] + weights[b, t] + weights[c, t] + weights[d, t]
                     )
         for t in range(topics):
             scores[bag, t] = unit * total[t]

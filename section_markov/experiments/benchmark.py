@@ -115,7 +115,7 @@ def pipeline_row(bench: Rivals, method: str, rival: str) -> Row:
         "peer": lambda: [peer.segment(text) for text in bench.texts],
         "ours_one_by_one": lambda: [ours.segment(text) for text in bench.texts],
     }
-    speeds = {name: bench.words / seconds for name, seconds in interleaved(rivals, bench.rounds).items()}
+    speeds = {name: bench.words / seconds for name, seconds in interleaved(rivals, 5 * bench.rounds).items()}
     ratios = {
         "ratio": speeds["ours"] / speeds["peer"],
         "one_by_one": speeds["ours_one_by_one"] / speeds["peer"],

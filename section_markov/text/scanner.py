@@ -161,7 +161,8 @@ def build_index(keys: Ints) -> Ints:
     size = 4
     while size < 3 * len(keys):
         size *= 2
-    index = np.zeros((size, 2), np.int64)
+    index = roomy(np.empty((size, 2), np.int64))
+    index.fill(0)
     for k in range(len(keys)):
         slot = _slot(index, int(keys[k]))
         index[slot, _KEY], index[slot, _NUMBER] = keys[k], k + 1
