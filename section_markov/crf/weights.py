@@ -92,7 +92,7 @@ def bag_scores(
         for k in range(edges[bag], edges[bag + 1]):
             value, stop = values[k], (k + 1) * width
             for f in range(k * width, stop, 4):
-                while fetched < min(f + 32, len(rows)):
+                while fetched < min(f + 64, len(rows)):
                     prefetch(weights, rows[fetched])
                     fetched += 1
                 a, b = np.uint32(rows[f]), np.uint32(rows[f + 1] if f + 1 < stop else 0)

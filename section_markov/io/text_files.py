@@ -128,9 +128,11 @@ def _lines_of(blocks: Iterable[bytes], encoding: str | None, nul_share: float = 
         blank = 0 if text.strip().strip(" \t\r\n,;|") else blank + len(text)
         if blank > _MOST_BLANK:
             raise InputError(f"blank lines run on past the limit of {_MOST_BLANK:,} characters")
-        text = rest + text if number else text.removeprefix("\ufeff")
-        *lines, rest = io.StringIO(text, newline="").readlines() or [""]
-        yield from lines
+        unread = rest[-1:] + text
+        rest += text if number else text.removeprefix("\ufeff")
+        if "\n" in unread or "\r" in unread:  # or a book on one line would be copied for every block
+            *lines, rest = io.StringIO(rest, newline="").readlines()
+            yield from lines
         check_size(len(rest))
     if rest:
         yield rest

@@ -183,7 +183,7 @@ def look_up(index: Ints, keys: Ints) -> NDArray[np.int32]:
     """The number of each key, or 0 if it has none."""
     numbers = roomy(np.empty(len(keys), np.int32))
     for k in range(len(keys)):
-        prefetch(index, _home(keys[min(k + 32, len(keys) - 1)], len(index)))
+        prefetch(index, _home(keys[min(k + 64, len(keys) - 1)], len(index)))
         slot = _home(keys[k], len(index))
         # A collision is rare, so the branch is well predicted.
         if (index[slot, _NUMBER] != 0) & (index[slot, _KEY] != keys[k]):
