@@ -36,6 +36,13 @@ def timestamp(seconds: float) -> str:
     minutes, milliseconds = divmod(round(seconds * 1000), 60_000)
     return f"{minutes // 60:02}:{minutes % 60:02}:{milliseconds / 1000:06.3f}"
 
+
+def _shown(text: str, markup: str | None) -> str:
+    """What a reader sees of a text: of HTML, no tags."""
+    from section_markov.structure.html import _visible  # it brings numpy, which `--help` should not wait for
+
+    return _visible(text) if markup == "html" else text
+
 # %% ../../nbs/8_source/4_io/13_escaping.ipynb #ac3fe455
 def _plain(value: Any) -> Any:
     """A value in JSON's own types."""

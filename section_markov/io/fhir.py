@@ -12,16 +12,14 @@ from datetime import UTC, datetime
 from typing import Any
 
 from ..documents import Document, Section
-from .escaping import one_line, printable, to_json
+from .escaping import _shown, one_line, printable, to_json
 
 # %% auto #0
 __all__ = ['as_fhir']
 
 # %% ../../nbs/8_source/4_io/15_fhir.ipynb #41cf3448
 def _section(section: Section, markup: str | None) -> dict[str, Any]:
-    from section_markov.structure.html import _visible  # it brings numpy, which `--help` should not wait for
-
-    shown = _visible(section.text) if markup == "html" else section.text
+    shown = _shown(section.text, markup)
     text = re.sub("[\ufffe\uffff]", "\ufffd", printable(shown).strip())  # XML forbids these two
     lines = html.escape(text, quote=False).replace("\n", "<br/>") or "(no text)"
     topic = one_line(section.topic).strip() or "section"

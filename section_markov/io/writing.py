@@ -24,6 +24,7 @@ from ..documents import Document, FilePath, InputError, Section, section_html, t
 from .columns import _beside
 from section_markov.io.escaping import (
     _cell_text,
+    _shown,
     _without_html,
     csv_row,
     markdown_text,
@@ -36,7 +37,6 @@ from .fhir import as_fhir
 from .folders import suffix_of
 from .parquet import _SECTION_COLUMNS, _in_batches, write_parquet
 from ..models.replacing import replacing
-from ..structure.html import _visible
 
 # %% auto #0
 __all__ = ['PAGE_TOP', 'WRITERS', 'FORMAT_OF', 'as_text', 'as_jsonl', 'as_csv', 'as_markdown', 'as_vtt', 'label_studio_task',
@@ -97,12 +97,11 @@ def _markdown_blocks(section: Section, markup: str | None, is_word: bool) -> lis
     if markup == "markdown":
         text = printable(section.text).strip("\n").rstrip()
         return [text] if section.heading_span else [heading, text]
-    shown = _visible if markup == "html" else str
-    body = markdown_text(shown(section.body))
+    body = markdown_text(_shown(section.body, markup))
     if is_word:  # whose reader has written bold openings and headings as Markdown
         body = re.sub(r"(?m)^\\\*\\\*(.+?)\\\*\\\*", r"**\1**", body)
         body = re.sub(r"(?m)^(\\#){2,6} ", lambda marks: "#" * max(3, marks[0].count("#")) + " ", body)
-    return [markdown_text(shown(before)), heading, body]
+    return [markdown_text(_shown(before, markup)), heading, body]
 
 
 def _title(heading: str) -> str:
