@@ -37,6 +37,10 @@ def test_rounding_is_forgiven_and_a_changed_result_is_not():
     assert not agree("<figure>", "<figure> <figure>")
 
 
+def test_no_stored_output_shows_where_python_was_installed():
+    assert not [path.name for path in NOTEBOOKS if "site-packages" in path.read_text(encoding="utf-8")]
+
+
 def has_more_than_its_module(path):
     """The cells that a notebook exports are run by whichever test imports them."""
     code = [cell.source for cell in read(path).cells if cell.cell_type == "code"]

@@ -28,8 +28,10 @@ def run(path: Path) -> Any:
     client = NotebookClient(read(path), timeout=900, record_timing=False, coalesce_streams=True)
     # Shell cells must find this environment's `section-markov`.
     search_path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    # transformers imports tqdm in a way that asks for Jupyter's widgets, which no page uses.
+    environment = {**os.environ, "PATH": search_path, "PYTHONWARNINGS": "ignore:IProgress not found"}
     with tempfile.TemporaryDirectory() as empty:  # as a notebook that was downloaded alone must run
-        return client.execute(cwd=empty, env={**os.environ, "PATH": search_path})
+        return client.execute(cwd=empty, env=environment)
 
 
 if __name__ == "__main__":
