@@ -26,6 +26,7 @@ def needs_torch(path: Path) -> bool:
 def run(path: Path) -> Any:
     """The notebook with the outputs that a new Jupyter kernel gives it."""
     client = NotebookClient(read(path), timeout=900, record_timing=False, coalesce_streams=True)
+    client.shutdown_kernel = "immediate"  # a graceful exit takes a fifth of a short notebook's time
     # Shell cells must find this environment's `section-markov`.
     search_path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     # transformers imports tqdm in a way that asks for Jupyter's widgets, which no page uses.
