@@ -36,13 +36,6 @@ def timestamp(seconds: float) -> str:
     minutes, milliseconds = divmod(round(seconds * 1000), 60_000)
     return f"{minutes // 60:02}:{minutes % 60:02}:{milliseconds / 1000:06.3f}"
 
-
-def _shown(text: str, markup: str | None) -> str:
-    """What a reader sees of a text: of HTML, no tags."""
-    from section_markov.structure.html import _visible  # it brings numpy, which `--help` should not wait for
-
-    return _visible(text) if markup == "html" else text
-
 # %% ../../nbs/8_source/4_io/13_escaping.ipynb #ac3fe455
 def _plain(value: Any) -> Any:
     """A value in JSON's own types."""
@@ -117,3 +110,10 @@ def _without_html(markdown: str) -> str:
         for start, end in live:
             lines[start:end] = [line.replace("<", "&lt;") for line in lines[start:end]]
     return markdown.replace("<", "&lt;")
+
+# %% ../../nbs/8_source/4_io/13_escaping.ipynb #6820d7d2
+def _shown(text: str, markup: str | None) -> str:
+    """What a reader sees of a text: of HTML, no tags."""
+    from section_markov.structure.html import _visible  # it brings numpy, which `--help` should not wait for
+
+    return _visible(text) if markup == "html" else text
