@@ -1,4 +1,4 @@
-"""Programs written against version 0.1 keep working. `released/` was made by that version, and is never regenerated."""
+"""Programs written against a release keep working. `released/` was made by the releases, and is never regenerated."""
 
 import gzip
 import hashlib
@@ -19,7 +19,11 @@ from section_markov.examples import running_report
 
 RELEASE, FOLDER = "79e7964", Path(__file__).parent / "released"
 # For each module and name, its parameters: `*` marks a keyword-only one, and `=` one with a default.
-NAMES = json.loads((FOLDER / "names.json").read_text(encoding="utf-8"))
+NAMES = {
+    f"{path.stem}:{module}": names
+    for path in sorted(FOLDER.glob("names*.json"))
+    for module, names in json.loads(path.read_text(encoding="utf-8")).items()
+}
 
 
 def takes(function, released):
@@ -46,7 +50,7 @@ def test_a_changed_signature_is_noticed():
 
 @pytest.mark.parametrize("old", NAMES)
 def test_every_name_imports_from_its_old_path_and_takes_its_old_arguments(old):
-    module = import_module(f"section_markov.{old}")
+    module = import_module(f"section_markov.{old.partition(':')[2]}")
     found = {name: attrgetter(name)(module) for name in NAMES[old]}
     assert not [
         name for name, released in NAMES[old].items() if released and not takes(found[name], released)

@@ -121,7 +121,7 @@ def test_the_sidebar_has_every_notebook_in_order_and_keeps_book_guides_and_sourc
 
 
 def test_every_released_address_leads_to_its_page_and_keeps_its_anchor(visit):
-    assert len(released()) == 91
+    assert len(released()) == 251
     for file, now in released().items():
         assert read(SITE / "notebooks" / file).cells[0] == read(PAGES[now]).cells[0]
         assert (SITE / f"{now}.html").is_file()
