@@ -114,6 +114,8 @@ def _without_html(markdown: str) -> str:
 # %% ../../nbs/8_source/4_io/13_escaping.ipynb #6820d7d2
 def _shown(text: str, markup: str | None) -> str:
     """What a reader sees of a text: of HTML, no tags."""
-    from section_markov.structure.html import _visible  # it brings numpy, which `--help` should not wait for
+    from section_markov.structure._html import (
+        visible_text,  # it brings numpy, which `--help` should not wait for
+    )
 
-    return _visible(text) if markup == "html" else text
+    return visible_text(text) if markup == "html" else text

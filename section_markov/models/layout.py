@@ -20,9 +20,9 @@ from .scorers import Blocks
 from ..search.headed import with_headings
 from ..search.lattice import Lattice
 from ..search.viterbi import check_budget
+from ..structure._html import visible_text
 from ..structure.heading_groups import NO_SECTION, Grouping
 from ..structure.headings import Heading, name_of, outranked
-from ..structure.html import _visible
 from ..structure.outline import outline
 from ..text.words import cut_at, words_at
 
@@ -83,7 +83,7 @@ def _layout_of(item: str | Document, known: Mapping[str, str]) -> _Layout | None
         return None
     layout, (level, by_markup) = _Layout([], [], [], unbroken), _section_level(headings, known)
     fields, under = _fields(text, headings, known), _under_their_kind(headings, known)
-    if markup == "html" and headings and not _visible(text[: headings[0].start]):
+    if markup == "html" and headings and not visible_text(text[: headings[0].start]):
         headings = [headings[0]._replace(start=0), *headings[1:]]  # bare tags are no section
     for heading in headings:
         topic = known.get(heading.name)

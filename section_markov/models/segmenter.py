@@ -35,8 +35,8 @@ from ..search import viterbi
 from ..search.calibration import Temperatures, fit_temperatures, shares_right
 from ..search.lattice import Lattice, Segmentation
 from ..search.pins import Pin
+from ..structure._html import visible_text
 from ..structure.heading_groups import Grouping
-from ..structure.html import _visible
 from ..text.scanner import scan_words
 from ..text.words import Boundaries, count_wordless
 
@@ -220,7 +220,7 @@ class _Inquiring(_Answering):
         if not self._familiarity:
             return None
         text = text_of(text)[:300_000]
-        text = _visible(text) if "</" in text else text
+        text = visible_text(text) if "</" in text else text
         words, least = scan_words([text], *self._lexicon), self._familiarity.least
         (share,) = self._familiarity.shares(words)
         if not share < least or _is_mostly_headed(text, len(words.ids), self.headings_):

@@ -91,10 +91,10 @@ def cut_into_parts(text: str, headings: Iterable[Heading], grouping: Grouping) -
 def _readable_parts(text: str, found: Outline, headings: list[Heading], grouping: Grouping) -> list[Part]:
     """The parts of a text, with a line of plain words for each paragraph or item."""
     if found.markup == "html":
-        from section_markov.structure.html import _Page
+        from section_markov.structure._html import visible_text
 
         parts = cut_into_parts(text, headings, grouping)
-        return [part._replace(body=_Page(part.body).prose.replace("**", "")) for part in parts]
+        return [part._replace(body=visible_text(part.body)) for part in parts]
     pieces, reached = [], 0
     for start, end in found.unbroken:
         span = text[start:end]

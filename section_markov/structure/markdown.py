@@ -11,8 +11,8 @@ from typing import Any
 
 from markdown_it import MarkdownIt
 
+from ._html import Page
 from .headings import Heading, _marked, _Parsed, _source_lines
-from .html import _html_headings, _tokens
 
 # %% auto #0
 __all__ = []
@@ -83,6 +83,5 @@ def _read_markdown(text: str, declared: bool = True) -> _Parsed:
 
 def _raw_headings(text: str, start: int, end: int) -> list[Heading]:
     """The headings of a block of HTML."""
-    return list(
-        _html_headings(text, [(start + a, start + b, kind) for a, b, kind in _tokens(text[start:end])], end)
-    )
+    titles = Page(text[start:end]).titles
+    return [_marked(text, start + first, start + last, title, level) for first, last, title, level in titles]

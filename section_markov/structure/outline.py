@@ -13,7 +13,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ..documents import InputError
-from .headings import Heading, _Parsed, _Span, outranked
+from .headings import Heading, _marked, _Parsed, _Span, _trimmed, outranked
 from .plain_text import _read_plain
 from .typed_headings import _WEAK_SIGN, _opening_heading, _run_in_headings
 
@@ -78,12 +78,16 @@ def _only(text: str, paragraphs: list[_Span]) -> str:
 def _parse(text: str, known: Container[str], markup: str, declared: bool) -> tuple[_Parsed, list[_Span]]:
     """What the parser found, with the typed headings added; and the spans that plain text would keep whole."""
     if markup == "html":
-        from section_markov.structure.html import _Page, _placed
+        from section_markov.structure._html import Page
 
-        page = _Page(text)
-        typed = [_placed(heading, page, text) for heading in _read_plain(page.prose, known, [])[0]]
-        marked = page.parsed.headings
-        return page.parsed._replace(headings=sorted(marked + _outside(typed, [h[:2] for h in marked], 0))), []
+        page, typed = Page(text), []
+        for heading in _read_plain(page.prose, known, [])[0]:
+            start, end = page.source(heading.start), page.source(heading.span[1])
+            end += len(re.findall(r"^(?:</\w+>)*", text[end : end + 200])[0])
+            typed.append(heading._replace(start=start, end=end, span=_trimmed(text, start, end)))
+        marked = [_marked(text, *title) for title in page.titles]
+        headings = sorted(marked + _outside(typed, [h[:2] for h in marked], 0))
+        return _Parsed(headings, page.blocks, page.paragraphs), []
     if markup == "rst":
         from section_markov.structure.rst import _read_rst
 
