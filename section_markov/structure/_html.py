@@ -234,7 +234,7 @@ def _chosen_options(tokens: list[tuple[_Token, int]]) -> set[int]:
             menus.append([])
         elif token.tag == "option" and token.kind != "close":
             menus[-1].append(token)
-    chosen = set()
+    chosen: set[int] = set()
     for options in menus:
         selected = [option for option in options if "selected" in option.attributes]
         chosen.update(option.start for option in selected or options[:1])
