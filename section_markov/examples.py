@@ -8,11 +8,14 @@ from __future__ import annotations
 import random
 import re
 
+import numpy as np
+
 from .documents import Document
+from .search.lattice import Chain, Lattice, Lengths, make_lattice
 
 # %% auto #0
-__all__ = ['FILLERS', 'OPENERS', 'BODIES', 'ASIDES', 'SENTENCE_COUNTS', 'fill', 'draw_topics', 'example_reports',
-           'running_report']
+__all__ = ['FILLERS', 'OPENERS', 'BODIES', 'ASIDES', 'SENTENCE_COUNTS', 'SIX_WORDS', 'BIT', 'fill', 'draw_topics',
+           'example_reports', 'running_report', 'six_word_lattice']
 
 # %% ../nbs/8_source/1_shared/02_examples.ipynb #ce30b682
 FILLERS = {
@@ -200,3 +203,16 @@ def running_report() -> Document:
         ("plan", "The plan is to stop the ibuprofen and check the blood pressure."),
     ]
     return Document.from_parts(parts, id="running-report")
+
+# %% ../nbs/8_source/1_shared/02_examples.ipynb #4ccd55a0
+SIX_WORDS = ("cough", "worse", "daily", "takes", "aspirin", "daily")
+BIT = -float(np.log(2))  # the score of something that costs one bit
+
+
+def six_word_lattice() -> Lattice:
+    """The lattice of `SIX_WORDS`, with a block for each word. Topic 0 is the complaint, and 1 the medications."""
+    word_costs = np.array([[1, 2, 3, 4, 4, 3], [4, 4, 2, 3, 1, 2]]).T
+    length_costs = np.array([[np.inf, 3, 3, 1, 3]] * 2).T
+    coin = np.array([BIT, BIT])
+    chain = Chain(first=coin, move=np.array([[-np.inf, BIT], [BIT, -np.inf]]), last=coin, topic=np.arange(2))
+    return make_lattice(np.arange(7), chain, Lengths(BIT * length_costs, slope=coin), BIT * word_costs)

@@ -106,13 +106,12 @@ def fit_temperatures(answers: Sequence[tuple[Lattice, Segmentation]], right: Seq
             losses[temperatures] = float(np.mean(np.subtract(confidence, right) ** 2))
         return losses[temperatures]
 
-    # Walk downhill in powers of two, with ever smaller steps. Sharpening is capped: a flawless dev set proves little.
-    here = np.zeros(2)
+    here = np.zeros(2)  # the temperatures' logarithms, to base 2
+    directions = np.array([(0, 0), (1, 1), (-1, -1), (1, 0), (-1, 0), (0, 1), (0, -1)])
     for step in (1, 1 / 2, 1 / 4, 1 / 8):
         while True:
-            around = np.clip(
-                here + step * np.array([(0, 0), (1, 1), (-1, -1), (1, 0), (-1, 0), (0, 1), (0, -1)]), -1, 6
-            )
+            # No temperature goes below 1/2, since a dev set without mistakes would drive them to zero.
+            around = np.clip(here + step * directions, -1, 6)
             best = int(np.argmin([loss(Temperatures(*(2**point).tolist())) for point in around]))
             if best == 0:
                 break

@@ -38,7 +38,7 @@ def best_paths(lattice: Lattice, n: int) -> list[tuple[float, Segmentation]]:
         )
     _, ending, _ = fill_table(lattice)
     final = ending[-1:] + chain.last
-    # An entry is the end of a segmentation: the regret so far, where its first section starts, the state before that.
+    # An entry holds the regret, the candidate where the suffix starts, the state that ends there, and the suffix.
     queue: list[tuple[float, int, int, tuple[Span, ...]]]
     queue = sorted((regret, blocks, state, ()) for regret, _, state in least_regrets(final, n))
     found: list[tuple[float, Segmentation]] = []
