@@ -131,6 +131,7 @@ def fine_tune(
     torch.manual_seed(seed)
     rng, topics = np.random.default_rng(seed), network.lengths.shape[1]
     basis, moves = length_basis(len(network.lengths) - 1), torch.from_numpy(network.transitions)
+    # As in the CRF's recipe, the length scores are a weighted sum of a few basis functions.
     tents = torch.zeros(basis.shape[1], topics, dtype=torch.float64)
     work = [(d, w) for d, lesson in enumerate(lessons) for w in windows(network.encoder, lesson.strings)]
     order = np.concatenate([rng.permutation(len(work)) for _ in range(epochs)])
