@@ -168,11 +168,11 @@ def test_json_lines_are_read_lazily_and_a_bad_record_costs_only_itself(save):
 
 
 def test_a_folder_is_read_in_order_and_says_what_it_passed_over(save, tmp_path):
-    for name in ("b.md", "a/c.txt", "a.pdf", ".git/config", "~$b.docx"):
+    for name in ("b.md", "a/c.txt", "a.png", ".git/config", "~$b.docx"):
         save(name, name)
     notes = []
     assert [one.text for one in read_texts(tmp_path, on_note=notes.append)] == ["a/c.txt", "b.md"]
-    assert len(notes) == 1 and ".pdf" in notes[0]
+    assert len(notes) == 1 and ".png" in notes[0]
 
 
 def test_word_files_are_read(tmp_path):
@@ -381,6 +381,7 @@ SAMPLES = {**LABELLED, **SPOKEN, "headed.md": "# Plan\nRest.\nEXAM: Clear.\n"}
 
 @settings(max_examples=400)
 @given(st.sampled_from(sorted(SAMPLES)), st.sampled_from(sorted(SAVED)), st.data())
+@pytest.mark.filterwarnings("ignore::UserWarning")
 def test_a_damaged_file_never_ends_in_a_traceback(folder, name, how, data):
     content = SAVED[how](SAMPLES[name])
     noise = st.binary(max_size=4) | st.text('\n\t",;:<>[]{}-#09.', max_size=4).map(str.encode)
@@ -418,15 +419,14 @@ def test_a_note_without_an_id_is_not_filed_under_another(save):
     assert [note.text for note in notes] == ["Cough.", "Headache."] and notes[1].id.endswith("notes.csv:3")
 
 
-@pytest.mark.parametrize("text", ["{\\rtf1\\ansi Cough.}", "%PDF-1.4\n", "<?xml version='1.0'?><note/>"])
-def test_markup_is_not_taken_for_plain_text(save, text):
+def test_xml_is_not_taken_for_plain_text(save):
     with pytest.raises(InputError, match="save it as plain text"):
-        list(read_texts(save("note.txt", text)))
+        list(read_texts(save("note.txt", "<?xml version='1.0'?><note/>")))
 
 
 @pytest.mark.parametrize(
     ("content", "advice"),
-    [(b"%PDF-1.7\n\0\xff", "PDF.*pdftotext"), (b"\xd0\xcf\x11\xe0\0", "Office"), (b"PK\x03\x04\0", "xlsx")],
+    [(b"%PDF-1.7\n\0\xff", "PDF.*damaged"), (b"\xd0\xcf\x11\xe0\0", "Office"), (b"PK\x03\x04\0", "xlsx")],
 )
 def test_a_file_that_is_not_text_is_told_what_it_is(save, content, advice):
     with pytest.raises(InputError, match=advice):

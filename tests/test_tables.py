@@ -247,8 +247,8 @@ def test_parquet_is_known_by_its_bytes_and_its_faults_are_named(segment, tmp_pat
     ],
 )
 def test_endless_rows_are_refused_at_a_limit(tmp_path, monkeypatch, name, top, row):
-    for limit in ("_MOST_ROWS", "_MOST_BLANK", "BLOCK"):
-        monkeypatch.setattr(f"section_markov.io.text_files.{limit}", 1000)
+    for limit in ("_notices.MAX_ROWS", "text_files._MOST_BLANK", "text_files.BLOCK"):
+        monkeypatch.setattr(f"section_markov.io.{limit}", 1000)
     (path := tmp_path / name).write_bytes(
         gzip.compress((top + row * 100_000).encode())[:-8]
     )  # its end is never met

@@ -8,9 +8,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ..io.columns import _UNNAMED, COLUMNS, _place, _text_place
-from ..io.notes import _cell, _id_place, _sentences
-from ..io.tables import _open_table, _split
+from ..io._cells import UNNAMED, find_column, find_text_column
+from ..io._notes import find_id_column, labelled_sentences, trimmed_cell
+from ..io.columns import COLUMNS
+from ..io.tables import open_table, split_table
 
 # %% auto #0
 __all__ = ['split_rows', 'table_rows']
@@ -18,19 +19,22 @@ __all__ = ['split_rows', 'table_rows']
 # %% ../../nbs/8_source/9_compat/09_old_tables.ipynb #9f7f1e59
 def split_rows(lines: Iterator[str], separator: str, first: int) -> Iterator[tuple[int, list[str]]]:
     """The line number and the cells of each row. `first` is the number of the first line."""
-    for number, cells in _split(lines, separator, first, True, None):
+    for number, cells in split_table(lines, separator, first, True, None):
         yield number, [re.sub(r"\r\n?", "\n", cell).strip() for cell in cells]
 
 
 def table_rows(lines: Iterator[str], name: str, labels: bool) -> Iterator[tuple[str, str, str]]:
     """The document, topic and text of each row. In a table with topics, an empty id continues the one above."""
-    table, id = _open_table(lines, True, None, None), name
+    table, id = open_table(lines, True, None, None), name
     if labels:
-        yield from _sentences(table, name, _UNNAMED)
+        yield from labelled_sentences(table, name, UNNAMED)
         return
-    text_at, topic_at = _text_place(table.header, None), _place(table.header, None, COLUMNS["topic"])
-    id_at = _id_place(table.header, text_at, None, True)
+    text_at, topic_at = (
+        find_text_column(table.header, None),
+        find_column(table.header, None, COLUMNS["topic"]),
+    )
+    id_at = find_id_column(table.header, text_at, None, True)
     for number, cells in table.rows:
-        id = _cell(cells, id_at) or (f"{name}:{number}" if None in (id_at, topic_at) else id)
-        if text := _cell(cells, text_at):
-            yield id, _cell(cells, topic_at), text
+        id = trimmed_cell(cells, id_at) or (f"{name}:{number}" if None in (id_at, topic_at) else id)
+        if text := trimmed_cell(cells, text_at):
+            yield id, trimmed_cell(cells, topic_at), text

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 from ..io.escaping import one_line
-from ..io.writing import _FORMATS
+from ..io.writing import FORMATS
 
 # %% auto #0
 __all__ = ['PROGRAM', 'METHODS', 'BOUNDARIES', 'SHARED', 'Parser', 'ShowVersion', 'at_least', 'pinned_span', 'share',
@@ -150,7 +150,7 @@ def segment_arguments(parser: argparse.ArgumentParser) -> None:
         "a recogniser's JSON, SRT or WebVTT; - is standard input",
     )
     add("-o", "--output", default="-", metavar="FILE", help="where to write (default: standard output)")
-    add("--format", choices=_FORMATS, help="default: by the name of --output, or else text")
+    add("--format", choices=FORMATS, help="default: by the name of --output, or else text")
     either = parser.add_mutually_exclusive_group().add_argument
     either("--confidence", action="store_true", help="say how sure each section is")
     either("--n-best", type=at_least(1), metavar="N", help="give the N best answers for each text")

@@ -18,8 +18,9 @@ from typing import TYPE_CHECKING, Any
 
 from .shared import Reporter, check_output, open_model
 from ..documents import Document, InputError
+from ..io._notices import UnfinishedFile, required
 from ..io.folders import find_files, kind_of, suffix_of
-from ..io.parquet import _arrow, write_parquet
+from ..io.parquet import write_parquet
 from ..io.reading import read_grouping, read_texts
 from ..io.transcripts import Transcript
 from ..io.writing import FORMAT_OF, WRITERS, as_text, write_documents
@@ -141,7 +142,7 @@ def _format_of(args: Namespace) -> str:
         raise InputError(f"{args.output}: its name does not say which format to write: add --format")
     if format == "vtt" and (args.n_best or 1) > 1:
         raise InputError("WebVTT chapters hold one answer: leave out --n-best, or choose another format")
-    if format == "parquet" and _arrow() and not to_file and sys.stdout.isatty():
+    if format == "parquet" and required("pyarrow", "parquet") and not to_file and sys.stdout.isatty():
         raise InputError("Parquet is not for a terminal: add --output")
     return format
 
@@ -165,10 +166,20 @@ def segment(args: Namespace, reporter: Reporter) -> None:
     reading: dict[str, Any] = {
         name: getattr(args, name, None) for name in ("encoding", "text_column", "id_column")
     }
-    errors, texts = (
-        reporter.errors,
-        read_texts(files, **reading, on_note=reporter.note, on_error=reporter.error),
-    )
+    errors, unfinished = reporter.errors, list[InputError]()
+
+    def on_error(error: InputError) -> None:
+        reporter.error(error)
+        if isinstance(error, UnfinishedFile):
+            unfinished.append(error)
+
+    def unless_unfinished() -> Iterator[Document]:
+        """Nothing, or an error if a part of the only input is about to replace an earlier output."""
+        if unfinished and len(files) == 1 and os.path.isfile(args.output):
+            raise InputError(f"{args.output}: left as it was, since the input could be read only in part")
+        yield from ()
+
+    texts = read_texts(files, **reading, on_note=reporter.note, on_error=on_error)
     if (text := next(texts, None)) is None:
         if files and reporter.errors == errors:
             raise InputError(f"{files[0]}: there is no text in it")
@@ -176,7 +187,7 @@ def segment(args: Namespace, reporter: Reporter) -> None:
     found = answers_to(chain([text], texts), args, reporter)
     if (answer := next(found, None)) is None:
         return
-    answers: Iterable[Document] = chain([answer], found)
+    answers: Iterable[Document] = chain([answer], found, unless_unfinished())
     # A bar would garble answers on the screen.
     if sys.stderr.isatty() and (args.output != "-" or not sys.stdout.isatty()):
         one_each = len(files) > 1 and not any(kind_of(path) in ("json", "table", "parquet") for path in files)

@@ -6,7 +6,9 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -47,19 +49,51 @@ def _ready(model: Any, tokenizer: Any, start: int, separator: int) -> Encoder:
         model.float().to("cuda" if torch.cuda.is_available() else "cpu").eval(), tokenizer, start, separator
     )
 
+# %% ../../nbs/8_source/3_models/14_pretrained.ipynb #9b556410
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """Keep transformers from listing a checkpoint's unused heads, and then put its settings back."""
+    verbosity, had_bar = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+        if had_bar:
+            logging.enable_progress_bar()
+
+
+def _checked_network(name: FilePath) -> Any:
+    model, report = AutoModel.from_pretrained(
+        name, trust_remote_code=False, output_loading_info=True, ignore_mismatched_sizes=True
+    )
+    mismatched = [key if isinstance(key, str) else key[0] for key in report["mismatched_keys"]]
+    unfilled = sorted(key for key in [*report["missing_keys"], *mismatched] if "pooler" not in key)
+    spare = sorted(key for key in report["unexpected_keys"] if re.search(r"\blayers?\.\d", key))
+    if wrong := unfilled + spare:
+        raise ValueError(
+            f"its weights do not match its config.json in {len(wrong)} places, such as {wrong[0]}"
+        )
+    return model
+
 
 def fetch_encoder(name: FilePath) -> Encoder:
     """An encoder by its name at huggingface.co, or from a folder."""
-    logging.disable_progress_bar()
-    logging.set_verbosity_error()  # or it lists the unused heads of every checkpoint
     try:
-        config = AutoConfig.from_pretrained(name, trust_remote_code=False)
-        if config.model_type not in _FAMILIES:
-            raise ValueError(f"it is a {config.model_type}, and must be one of {', '.join(_FAMILIES)}")
-        words = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-        model = AutoModel.from_pretrained(name, trust_remote_code=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"{name}: cannot load this encoder: {str(error).splitlines()[0]}") from error
+        with _quietly():
+            config = AutoConfig.from_pretrained(name, trust_remote_code=False)
+            if config.model_type not in _FAMILIES:
+                raise ValueError(f"it is a {config.model_type}, and must be one of {', '.join(_FAMILIES)}")
+            words = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+            model = _checked_network(name)
+    except MemoryError:
+        raise
+    except Exception as error:  # safetensors, pickle and torch each have their own for a broken file
+        cause = str(error).partition("\n")[0]
+        if not isinstance(error, OSError | ValueError):
+            cause = f"its files are damaged or cut short ({cause})"
+        raise InputError(f"{name}: cannot load this encoder: {cause}") from error
     if None in (words.cls_token_id, words.sep_token_id) or len(words) <= len(words.all_special_ids):
         raise InputError(f"{name}: cannot load this encoder: it lacks its tokenizer")
     return _ready(model, words.backend_tokenizer, words.cls_token_id, words.sep_token_id)

@@ -15,7 +15,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 # %% auto #0
-__all__ = ['CONTROLS', 'printable', 'one_line', 'timestamp', 'to_json', 'csv_row', 'markdown_text']
+__all__ = ['CONTROLS', 'printable', 'one_line', 'timestamp', 'to_json', 'cell_text', 'csv_row', 'markdown_text']
 
 # %% ../../nbs/8_source/4_io/6_writing/01_escaping.ipynb #bfa873a3
 CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -67,14 +67,16 @@ _FORMULA = re.compile(r"\s*[-=+@]")
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)([eE][-+]?\d+)?")
 
 
-def _cell_text(value: object) -> str:
+def cell_text(value: object) -> str:
     """Any value as text, and a list or an object as JSON."""
     plain = _plain(value)
-    return "" if plain is None else plain if isinstance(plain, str) else to_json(plain)
+    if plain is None:
+        return ""
+    return plain if isinstance(plain, str) else to_json(plain)
 
 
 def _inert(text: str) -> str:
-    return "'" * bool(_FORMULA.match(text)) + printable(text)
+    return "'" + printable(text) if _FORMULA.match(text) else printable(text)
 
 
 def csv_row(cells: Iterable[object], passed: Iterable[str] = ()) -> str:
@@ -94,28 +96,3 @@ def markdown_text(text: str) -> str:
     text = re.sub(r"(?m)^(\d{1,9}(?=[.)](?!\S))|(?=[-+=>:]))", r"\1\\", text)
     text = re.sub(r"(?m)^[ \t]+", lambda indent: "&nbsp;" * len(indent[0].expandtabs(4)), text)
     return re.sub(r"(?<=\S)\n(?=[^\n])", "  \n", text)
-
-# %% ../../nbs/8_source/4_io/6_writing/01_escaping.ipynb #1322a858
-def _without_html(markdown: str) -> str:
-    from markdown_it import MarkdownIt
-
-    lines = markdown.split("\n")
-    for _ in range(3):  # what was inside a block of HTML is Markdown now, and may uncover more
-        tokens = MarkdownIt().parse("\n".join(lines))
-        live = [
-            t.map for t in tokens if t.map and any(one.type.startswith("html") for one in t.children or [t])
-        ]
-        if not live:
-            return "\n".join(lines)
-        for start, end in live:
-            lines[start:end] = [line.replace("<", "&lt;") for line in lines[start:end]]
-    return markdown.replace("<", "&lt;")
-
-# %% ../../nbs/8_source/4_io/6_writing/01_escaping.ipynb #6820d7d2
-def _shown(text: str, markup: str | None) -> str:
-    """What a reader sees of a text: of HTML, no tags."""
-    from section_markov.structure._html import (
-        visible_text,  # it brings numpy, which `--help` should not wait for
-    )
-
-    return visible_text(text) if markup == "html" else text

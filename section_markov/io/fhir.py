@@ -12,14 +12,14 @@ from datetime import UTC, datetime
 from typing import Any
 
 from ..documents import Document, Section
-from .escaping import _shown, one_line, printable, to_json
+from ._shown import markup_of, shown_sections
+from .escaping import one_line, printable, to_json
 
 # %% auto #0
 __all__ = ['as_fhir']
 
 # %% ../../nbs/8_source/4_io/6_writing/04_fhir.ipynb #41cf3448
-def _section(section: Section, markup: str | None) -> dict[str, Any]:
-    shown = _shown(section.text, markup)
+def _section(section: Section, shown: str) -> dict[str, Any]:
     text = re.sub("[\ufffe\uffff]", "\ufffd", printable(shown).strip())  # XML forbids these two
     lines = html.escape(text, quote=False).replace("\n", "<br/>") or "(no text)"
     topic = one_line(section.topic).strip() or "section"
@@ -32,16 +32,20 @@ def _section(section: Section, markup: str | None) -> dict[str, Any]:
 
 # %% ../../nbs/8_source/4_io/6_writing/04_fhir.ipynb #91971d94
 def _composition(document: Document, date: str) -> dict[str, Any]:
-    name = one_line(document.id).strip()
+    name, subject = one_line(document.id).strip(), str((document.row or {}).get("subject"))
+    is_reference = re.fullmatch(r"(?:Patient|Group)/[A-Za-z\d.-]{1,64}", subject)
+    shown = shown_sections(document, markup_of(document))
     resource = {
         "resourceType": "Composition",
         "identifier": name and {"value": name},
         "status": "preliminary",
         "type": {"coding": [{"system": "http://loinc.org", "code": "34109-9", "display": "Note"}]},
+        "subject": {"reference": subject} if is_reference else None,
+        **getattr(document.row, "elements", {}),
         "date": date,
         "author": [{"display": "section-markov"}],
         "title": name or "Note",
-        "section": [_section(section, document.markup) for section in document],
+        "section": list(map(_section, document, shown)),
     }
     return {key: value for key, value in resource.items() if value}  # FHIR allows no empty element
 

@@ -9,13 +9,15 @@ import glob
 import os
 import re
 from collections.abc import Callable, Iterable
+from importlib.util import find_spec
 from pathlib import Path
 
 from ..documents import FilePath, InputError
 from .text_files import OnError, blame
 
 # %% auto #0
-__all__ = ['SUFFIXES', 'OPENINGS', 'Paths', 'OnNote', 'suffix_of', 'kind_of', 'ignore', 'files_in', 'find_files']
+__all__ = ['SUFFIXES', 'OPENINGS', 'Paths', 'OnNote', 'suffix_of', 'declared_markup', 'kind_of', 'ignore', 'files_in',
+           'find_files']
 
 # %% ../../nbs/8_source/4_io/1_files/03_folders.ipynb #6df6cb98
 _MARKUPS = {"markdown": (".md", ".markdown"), "rst": (".rst", ".rest"), "html": (".html", ".htm", ".xhtml")}
@@ -25,13 +27,18 @@ SUFFIXES = {
     "parquet": (".parquet", ".parq", ".pq"),
     "captions": (".srt", ".vtt"),
     "docx": (".docx",),
+    "rtf": (".rtf",),
+    "pdf": (".pdf",),
+    "hl7": (".hl7",),
     "text": (".txt", ".text", "", *_MARKUPS["markdown"], *_MARKUPS["rst"], *_MARKUPS["html"]),
 }
 OPENINGS = {
     "json": r'(\[\s*)?\{\s*"',
     "captions": r"WEBVTT\b|\d+\s+[\d:]+[,.]\d+ *-->",
     "pubmed": r"###[^\s#]+\s*[\r\n][^\t]*\w\t",
-    "markup": r"(?i)\{\\rtf|%PDF-|<\?xml ",
+    "rtf": r"\{\\rtf",
+    "hl7": r"(MSH|FHS|BHS)[^\w\s]{5}",
+    "markup": r"(?i)%PDF-|<\?xml (?![\s\S]*<(!doctype )?html)",
     "table": r'(?i)(?=.*\b((note_)?text|sentence)\b)"?(doc|document|((document|doc|note|row)_)?id)"?[,;\t|]',
 }
 
@@ -41,38 +48,24 @@ def suffix_of(path: FilePath) -> str:
     return Path(os.fspath(path).lower().removesuffix(".gz")).suffix
 
 
-def _markup_of(path: FilePath, opening: str) -> str | None:
+def declared_markup(path: FilePath, opening: str) -> str | None:
     """The markup language of a text, if its name or its first tag says so."""
-    named = next((markup for markup, suffixes in _MARKUPS.items() if suffix_of(path) in suffixes), None)
-    return named or ("html" if re.match(r"(?i)\s*(<!doctype html|<html[\s>])", opening) else None)
+    for markup, suffixes in _MARKUPS.items():
+        if suffix_of(path) in suffixes:
+            return markup
+    return "html" if re.match(r"(?i)\s*(<\?xml [^<>]*>\s*)?(<!doctype html|<html[\s>])", opening) else None
 
 
 def kind_of(path: FilePath, opening: str = "") -> str:
     """The kind of a file, from its name or else from its first lines."""
     named = next((kind for kind, suffixes in SUFFIXES.items() if suffix_of(path) in suffixes), "text")
-    if named != "text" or _markup_of(path, opening) in ("rst", "html"):
+    if named == "rtf" and opening:  # some systems give plain text this name
+        named = "text"
+    if named != "text" or declared_markup(path, opening) in ("rst", "html"):
         return named
     return next((kind for kind, pattern in OPENINGS.items() if re.match(pattern, opening.lstrip())), "text")
 
 # %% ../../nbs/8_source/4_io/1_files/03_folders.ipynb #bb0be708
-_NOT_TEXT = {
-    b"%PDF-": "this is a PDF, which holds page layout and not running text: "
-    "save it as plain text first, for example with pdftotext",
-    b"\xd0\xcf\x11\xe0": "this is an old or encrypted Office file: save it as .docx or .csv",
-    b"PK\x03\x04": "this is a zip archive, such as .xlsx or .odt: unpack it, or save it as .csv or .docx",
-}
-
-
-def _binary_kind(path: FilePath, opening: bytes) -> str | None:
-    """The kind of a file that is not text, if we read that kind. None for what may be text."""
-    if kind_of(path) in ("docx", "parquet") and not opening.startswith(b"%PDF-"):
-        return kind_of(path)
-    for signature, advice in _NOT_TEXT.items():
-        if opening.startswith(signature):
-            raise InputError(advice)
-    return "parquet" if opening.startswith(b"PAR1\x15") else None
-
-# %% ../../nbs/8_source/4_io/1_files/03_folders.ipynb #6acb6b43
 Paths = FilePath | Iterable[FilePath]
 OnNote = Callable[[str], object]
 
@@ -81,25 +74,35 @@ def ignore(note: str) -> None:
     """The listener that does nothing with a note."""
 
 
-_LEFT_BEHIND = (".", "~$", "_SUCCESS", "_metadata", "_common_metadata")
+_LEFT_BEHIND = ("~$", "_SUCCESS", "_metadata", "_common_metadata", "_temporary", "_committed_", "_started_")
+_LIBRARY_OF = {"rtf": "striprtf", "pdf": "pdfminer", "hl7": "hl7"}  # each kind is also the name of its extra
+
+
+def _visible_files(folder: Path) -> list[Path]:
+    def without(files: list[Path], *prefixes: str) -> list[Path]:
+        return [
+            f for f in files if not any(part.startswith(prefixes) for part in f.relative_to(folder).parts)
+        ]
+
+    files = without([path for path in sorted(folder.rglob("*")) if path.is_file()], ".", *_LEFT_BEHIND)
+    is_dataset = any(suffix_of(path) in SUFFIXES["parquet"] for path in without(files, "_"))
+    return without(files, "_") if is_dataset else files
 
 
 def files_in(folder: Path, on_note: OnNote = ignore) -> list[str]:
     """The files that we can read in a folder and below it."""
-    files = [
-        path
-        for path in sorted(folder.rglob("*"))
-        if path.is_file()
-        and not any(part.startswith(_LEFT_BEHIND) for part in path.relative_to(folder).parts)
-    ]
-    known = {suffix for suffixes in SUFFIXES.values() for suffix in suffixes}
+    files = _visible_files(folder)
+    lacking = [kind for kind, library in _LIBRARY_OF.items() if not find_spec(library)]
+    known = {suffix for kind, suffixes in SUFFIXES.items() if kind not in lacking for suffix in suffixes}
     unknown = [suffix_of(path) for path in files if suffix_of(path) not in known]
+    extras = ",".join(kind for kind in lacking if f".{kind}" in unknown)
+    advice = f"; to read more, pip install 'section-markov[{extras}]'" if extras else ""
     if len(unknown) == len(files):
-        raise InputError(f"the folder has no file of a kind that we read ({' '.join(sorted(known - {''}))})")
+        kinds = " ".join(sorted(known - {""}))
+        raise InputError(f"the folder has no file of a kind that we read ({kinds}){advice}")
     if unknown:
-        on_note(
-            f"{folder}: files of other kinds passed over: {len(unknown)} ({' '.join(sorted(set(unknown)))})"
-        )
+        kinds = " ".join(sorted(set(unknown)))
+        on_note(f"{folder}: files of other kinds passed over: {len(unknown)} ({kinds}){advice}")
     return [str(path) for path in files if suffix_of(path) in known]
 
 # %% ../../nbs/8_source/4_io/1_files/03_folders.ipynb #4b369ee5
@@ -109,9 +112,13 @@ def _matches(name: str) -> list[str]:
     found = sorted(glob.glob(name, recursive=True))
     if "**" in name:  # the files of each folder are among the matches already
         found = [match for match in found if not os.path.isdir(match)]
-    if found := [match for match in found if not Path(match).name.startswith(_LEFT_BEHIND[1:])]:
-        return found
-    raise InputError("there is no such file, and none matches this as a pattern")
+    typed = set(Path(name).parts)
+    found = [
+        m for m in found if not any(part.startswith(_LEFT_BEHIND) for part in set(Path(m).parts) - typed)
+    ]
+    if not found:
+        raise InputError("there is no such file, and none matches this as a pattern")
+    return found
 
 
 def find_files(paths: Paths, on_note: OnNote = ignore, on_error: OnError = None) -> list[str]:

@@ -8,7 +8,9 @@ from __future__ import annotations
 from typing import Any
 
 from ..documents import Document, FilePath, InputError
-from .columns import _beside, _text_place
+from ._cells import CONVERTED, decoded, distinct_names, find_text_column, is_encoded
+from ._notices import about, once, warn
+from .text_files import blame
 from ..models.methods import load_model
 from ..models.segmenter import Segmenter
 
@@ -21,11 +23,16 @@ _DTYPES |= {"text": "string", "heading": "string", "code": "string"}
 
 
 def _texts(column: Any) -> list[Document]:
-    texts = []
+    texts, on_first_encoded = [], once(warn)
     for label, cell, is_missing in zip(column.index, column, column.isna(), strict=True):
-        if not (is_missing or isinstance(cell, str)):
-            raise InputError(f"row {label}: the column {column.name} holds {cell!r:.40}, which is not text")
-        texts.append(Document("" if is_missing else cell, (), f"row {label}"))
+        where, text = f"row {label}", "" if is_missing else cell
+        if not isinstance(text, str):
+            raise InputError(f"{where}: the column {column.name} holds {cell!r:.40}, which is not text")
+        if is_encoded(text):
+            on_first_encoded(CONVERTED)
+            with blame(where):
+                text = decoded(text, about(where, warn))
+        texts.append(Document(text, (), where))
     return texts
 
 # %% ../../nbs/8_source/4_io/3_tables/06_frames.ipynb #2f01de23
@@ -35,7 +42,8 @@ def segment_frame(
     """Turn a pandas DataFrame with one note a row into one with one section a row.
 
     Each section has its note's index and other columns, then `topic`, `start`, `end`, `confidence`, `text`, `heading`
-    and `code`. Offsets index the note's cell. A column of the notes that has one of these names gets `input_` in front.
+    and `code`. Offsets index the note's cell, or the text of one that holds RTF or HL7. A column of the notes that has
+    one of these names gets `input_` in front.
 
     model: a model, or the path of its file.
     text_column: needed only if it has no usual name, such as `text` or `note_text`.
@@ -46,13 +54,13 @@ def segment_frame(
     if not isinstance(notes, pandas.DataFrame):
         raise InputError(f"expected a pandas DataFrame of notes, but got {type(notes).__name__}")
     names = list(map(str, notes.columns))
-    at = _text_place(names, None if text_column is None else str(text_column))
+    at = find_text_column(names, None if text_column is None else str(text_column))
     segmenter = model if isinstance(model, Segmenter) else load_model(model)
     answers = segmenter.segment_stream(_texts(notes.iloc[:, at]), **options)
     found = [(row, section) for row, answer in enumerate(answers) for section in answer.sections or [None]]
     kept = [place for place in range(len(names)) if place != at]
     frame = notes.iloc[[row for row, _ in found], kept].copy()
-    frame.columns = _beside((names[place] for place in kept), _DTYPES)
+    frame.columns = distinct_names((names[place] for place in kept), _DTYPES)
     for name, dtype in _DTYPES.items():
         frame[name] = pandas.array([getattr(section, name, None) for _, section in found], dtype)
     return frame

@@ -6,54 +6,53 @@
 from __future__ import annotations
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import chain, dropwhile, islice, pairwise
 from typing import Any, NamedTuple
 
 from ..documents import MAX_CHARACTERS, Document, InputError
-from section_markov.io.columns import (
-    _IDS,
-    _UNNAMED,
-    _VAGUE_TEXTS,
-    COLUMNS,
-    ColumnNames,
-    _beside,
-    _no_column,
-    _place,
+from section_markov.io._cells import (
+    CONVERTED,
+    NOTE_IDS,
+    UNNAMED,
+    VAGUE_TEXTS,
+    decoded,
+    distinct_names,
+    find_column,
+    is_encoded,
+    no_column,
 )
-from .folders import OnNote, ignore
-from section_markov.io.label_studio import (
-    _check_is_text,
-    _Controls,
-    _controls,
-    _section_control,
-    _standing,
+from ._document_references import read_resource
+from section_markov.io._label_studio import (
+    Controls,
+    check_is_text,
+    controls_of,
     label_studio_marks,
+    section_control,
+    standing,
 )
-from .spans import Annotation, _in_code_points, from_spans, located
-from section_markov.io.text_files import (
-    _MOST_ROWS,
-    OnError,
-    _check_rows,
-    _complain,
-    blame,
-    check_size,
-    join_lines,
+from ._notices import MAX_ROWS, about, check_rows, complain, once
+from section_markov.io._recognisers import (
+    SEGMENT_KEYS,
+    amazon_segments,
+    captions_key,
+    is_segment,
+    joined_pieces,
+    unread_times,
 )
-from section_markov.io.transcripts import (
-    _captions_key,
-    _joined_pieces,
-    _number,
-    _times,
-    transcript_of,
-    whisper_captions,
-)
+from .columns import COLUMNS, ColumnNames
+from .folders import OnNote, ignore
+from .spans import Annotation, from_spans, in_code_points, located
+from .text_files import OnError, blame, check_size, join_lines
+from .transcripts import transcript_of, whisper_captions
 
 # %% auto #0
 __all__ = ['Record', 'MAX_JSON', 'parse_json', 'json_values', 'text_of', 'id_of', 'marks_of', 'span_of', 'labelled_record',
-           'unlabelled_record', 'read_json']
+           'labelled_records', 'unlabelled_record', 'read_json']
 
 # %% ../../nbs/8_source/4_io/4_annotations/02_json_formats.ipynb #ac158faf
 Record = dict[str, Any]
@@ -92,10 +91,17 @@ def parse_json(source: str) -> Any:
 # %% ../../nbs/8_source/4_io/4_annotations/02_json_formats.ipynb #e6730ce3
 def json_values(lines: Iterator[str], on_error: OnError = None) -> Iterator[tuple[str, int, Any]]:
     """Each record of a file, after the name and number of its place: `"line", 7, {...}`."""
-    numbered = dropwhile(lambda pair: not pair[1].strip(), enumerate(lines, 1))
+    numbered: Iterator[tuple[int, str]] = dropwhile(lambda pair: not pair[1].strip(), enumerate(lines, 1))
     first_number, first = next(numbered, (1, ""))
+    following = list(islice(numbered, 2))
+    numbered = chain(following, numbered)
+    # Two whole objects with no comma between them are JSON Lines, even under a first line that is broken.
+    are_records = [line.startswith("{") and line.rstrip().endswith("}") for _, line in following] == [
+        True,
+        True,
+    ]
     opening = first.strip()
-    if opening.startswith("[") or opening.endswith(("{", "[", ",")):
+    if not are_records and (opening.startswith("[") or opening.endswith(("{", "[", ","))):
         rest = (line for _, line in numbered)
         whole = parse_json(join_lines(chain(["\n" * (first_number - 1), first], rest), MAX_JSON))
         for number, value in enumerate(whole if isinstance(whole, list) else [whole], 1):
@@ -117,28 +123,34 @@ def _fields(record: Record) -> Record:
     return data if isinstance(data, dict) and "text" not in record else record
 
 
+def _is_task(record: Record) -> bool:
+    """Whether Label Studio wrote this record."""
+    return _fields(record) is not record or "annotation_id" in record or bool(controls_of(record))
+
+
 def _text_key(record: Record, named: str | None) -> str:
     fields = _fields(record)
     keys = list(fields)
-    if (place := _place(keys, named, COLUMNS["text"])) is not None:
+    place = find_column(keys, named, COLUMNS["text"])
+    if place is not None:
         return keys[place]
     strings = [key for key in keys if isinstance(fields[key], str) and key not in _BOOKKEEPING]
-    if named is None and strings and (fields is not record or "annotation_id" in record or _controls(record)):
+    if named is None and strings and _is_task(record):
         return max(strings, key=lambda key: len(fields[key]))
-    if (
-        place := _place(strings, named, f"data {_VAGUE_TEXTS}")
-    ) is None:  # some versions of doccano say "data"
-        raise _no_column(keys, "text", named)
+    place = find_column(strings, named, f"data {VAGUE_TEXTS}")  # some versions of doccano say "data"
+    if place is None:
+        raise no_column(keys, "text", named)
     return strings[place]
 
 # %% ../../nbs/8_source/4_io/4_annotations/02_json_formats.ipynb #69144426
 def text_of(record: Record, named: str | None = None) -> str:
     """The text of a record, in the field that is `named` or else a usual one. A null is an empty text."""
     fields, key = _fields(record), _text_key(record, named)
-    if not isinstance(text := "" if fields[key] is None else fields[key], str):
+    text = "" if fields[key] is None else fields[key]
+    if not isinstance(text, str):
         raise InputError(f'"{key}" is not a string')
-    if fields is not record or "annotation_id" in record or _controls(record):
-        _check_is_text(text)
+    if _is_task(record):
+        check_is_text(text)
     check_size(len(text))
     return text
 
@@ -147,7 +159,7 @@ def id_of(record: Record, default: str, named: str | None = None) -> str:
     """The name of a record. Label Studio numbers its tasks, and keeps the user's own id with the data."""
     for holder in (_fields(record), record):
         keys = [key for key, value in holder.items() if value is not None]
-        if (place := _place(keys, named, f"id {_IDS}")) is not None:
+        if (place := find_column(keys, named, f"id {NOTE_IDS}")) is not None:
             return str(holder[keys[place]])
     return default
 
@@ -193,7 +205,7 @@ def labelled_record(record: Record, id: str) -> Document:
     text, marks, spans = text_of(record), marks_of(record), []
     if all(isinstance(mark, list) or (isinstance(mark, dict) and "start_offset" in mark) for mark in marks):
         with suppress(InputError):  # the loop below names the span
-            marks = list(map(list, _in_code_points(text, list(map(_span, marks)))))
+            marks = list(map(list, in_code_points(text, list(map(_span, marks)))))
     for number, mark in enumerate(marks, 1):
         with blame(f"span {number}"):
             spans.append(span_of(mark, text))
@@ -214,28 +226,34 @@ def _placed(
 ) -> Iterator[_Placed]:
     for index, (place, number, record) in enumerate(values):
         if not isinstance(record, dict):
-            _complain(f"{place} {number}", f'expected an object with a "text", not {record!r:.40}', on_error)
+            complain(f"{place} {number}", f'expected an object with a "text", not {record!r:.40}', on_error)
             continue
         keys = [*_fields(record), *record]
-        if index == 0 and named.id and _place(keys, named.id) is None:
-            raise _no_column(list(_fields(record)), "id", named.id)
-        own, is_recording = id_of(record, "", named.id), number == 1 and _captions_key(record)
-        where = f"{place} {number}" + (f" (id {own[:40]})" if own else "")
-        yield _Placed(where, own or (name if is_recording else f"{name}:{number}"), record)
+        if index == 0 and named.id and find_column(keys, named.id) is None:
+            raise no_column(list(_fields(record)), "id", named.id)
+        where, id = f"{place} {number}", id_of(record, "", named.id)
+        if id:
+            yield _Placed(f"{where} (id {id[:40]})", id, record)
+        elif number == 1 and captions_key(record):  # a recogniser's own file
+            yield _Placed(where, name, record)
+        else:
+            yield _Placed(where, f"{name}:{number}", record)
 
 # %% ../../nbs/8_source/4_io/4_annotations/02_json_formats.ipynb #dee6eb5d
-def _labelled(
-    records: Iterable[_Placed], named: ColumnNames, on_note: OnNote, on_error: OnError
+def labelled_records(
+    values: Iterable[tuple[str, int, Any]], name: str, named: ColumnNames, on_note: OnNote, on_error: OnError
 ) -> Iterator[Document]:
-    tasks: dict[object, tuple[_Placed, str, _Controls]] = {}
-    for number, one in enumerate(records):
+    """The labelled documents of one file's records, which come as `json_values` gives them."""
+    tasks: dict[object, tuple[_Placed, str, Controls]] = {}
+    for number, one in enumerate(_placed(values, name, named, on_error)):
         with blame(one.where, on_error):
-            text, controls = text_of(one.record, named.text), _controls(one.record)
+            text, controls = text_of(one.record, named.text), controls_of(one.record)
             key = one.id if controls and "annotation_id" in one.record else number
-            if key not in tasks or _standing(one.record) >= _standing(tasks[key][0].record):
+            if key not in tasks or standing(one.record) >= standing(tasks[key][0].record):
                 tasks[key] = one, text, controls
     marked = [(text, controls) for _, text, controls in tasks.values() if controls]
-    control, unnamed = _section_control(marked, named.labels, on_note) if marked else "", 0
+    control = section_control(marked, named.labels, on_note) if marked else ""
+    unnamed = 0
     for (where, id, record), text, controls in tasks.values():
         if controls:
             record = {"spans": [mark for mark in controls.get(control, []) if mark.get("labels")]}
@@ -252,90 +270,98 @@ _SETTINGS = ("language", "model", "params", "result", "systeminfo", "words", "wo
 
 
 def _row(record: Record, used: Iterable[str], id: str) -> Record | None:
-    skipped = {*used, *(["id"] if str(_fields(record).get("id", id)) == id else [])}
+    """The fields to pass on, as they were written."""
+    fields, skipped = _fields(record), set(used)
+    if str(fields.get("id", id)) == id:
+        skipped.add("id")
     if isinstance(old := record.get("sections"), list) and all(isinstance(one, dict | list) for one in old):
         skipped.add("sections")  # an earlier answer, which the new one replaces
-    pairs = [pair for pair in getattr(_fields(record), "pairs", ()) if pair[0].lower() not in skipped]
-    return (
-        dict(zip(_beside(key for key, _ in pairs), (_as_written(v) for _, v in pairs), strict=True)) or None
-    )
+    pairs = [(key, value) for key, value in getattr(fields, "pairs", ()) if key.lower() not in skipped]
+    names = distinct_names(key for key, _ in pairs)
+    return {name: _as_written(value) for name, (_, value) in zip(names, pairs, strict=True)} or None
 
 
-def unlabelled_record(record: Record, id: str, named: str | None = None) -> Document:
+def unlabelled_record(
+    record: Record, id: str, named: str | None = None, on_note: OnNote = ignore
+) -> Document:
     """A record's text with its other fields, as a transcript if it has a recogniser's captions."""
-    if not (key := _captions_key(record)):
+    key = captions_key(record)
+    if not key:
         return Document(text_of(record, named), (), id, row=_row(record, [_text_key(record, named)], id))
-    captions = whisper_captions(record[key])
+    captions = whisper_captions(amazon_segments(record[key]) if key == "results" else record[key], on_note)
+    text = None
     # A corpus record, unlike a recogniser's own file, has an id, and offsets must point into its text as given.
     if named or ("text" in record and ("id" in record or key == "words")):
-        text: str | None = text_of(record, named)
-    else:
-        text = None if key == "segments" else _joined_pieces(record[key])
-    used = [key, (named or "text").lower(), *(() if "id" in record else _SETTINGS)]
+        text = text_of(record, named)
+    elif key not in ("segments", "results"):
+        text = joined_pieces(record[key])
+    used = [key, (named or "text").lower()]
+    if "id" not in record:
+        used += _SETTINGS
     return replace(transcript_of(captions, id, text), row=_row(record, used, id))
 
 # %% ../../nbs/8_source/4_io/4_annotations/02_json_formats.ipynb #fc0aae27
-_SEGMENT_KEYS = {"id", "seek", "start", "end", "duration", "timestamp", "text", "words", "tokens", "speaker"}
-_SEGMENT_KEYS |= {"temperature", "avg_logprob", "compression_ratio", "no_speech_prob", "confidence"}
-_PERHAPS_TIMED = ("words", "utterances", "chunks", "result", "transcription")
-
-
-def _is_segment(place: str, value: object) -> bool:
-    if not isinstance(value, dict) or "text" not in value or _captions_key(value) not in (None, "words"):
-        return False
-    is_timed = _number(_times(value)[0]) is not None and value.keys() & {
-        "end",
-        "duration",
-        "timestamp",
-        "offsets",
-    }
-    return bool(is_timed) and (place == "record" or value.keys() <= _SEGMENT_KEYS)
-
-
-def _checked_clock(document: Document, on_note: OnNote) -> Document:
-    """The document, after a note if its clock goes back further than people who talk at once would explain."""
+def _check_clock(document: Document, on_note: OnNote) -> None:
+    """Say so if a clock goes back further than people who talk at once would explain."""
     for (_, before), (_, after) in pairwise(getattr(document, "clock", ())):
         if after < before - 20:
             on_note(
                 f"the times go back from {before:g} s to {after:g} s, so those of the sections will be wrong"
             )
-            break
-    return document
+            return
 
 
-def _unread_times(record: Record) -> str | None:
-    """A field that seems to time the text in a way that we do not read."""
-    for key in () if _captions_key(record) else record.keys() & _PERHAPS_TIMED:
-        first = record[key][0] if isinstance(record[key], list) and record[key] else None
-        if isinstance(first, dict) and any("time" in name or "start" in name for name in first):
-            return key
-    return None
+def _recording(values: Iterator[tuple[str, int, Any]], name: str, on_note: OnNote) -> Document:
+    segments = [value for _, _, value in islice(values, MAX_ROWS + 1)]
+    check_rows(len(segments), 0)
+    if others := segments[0].keys() - SEGMENT_KEYS - {"offsets", "timestamps", "speaker_turn_next"}:
+        unread = ", ".join(sorted(others))[:200]
+        on_note(f"read as one transcript, without {unread}: if each record is a note, name --text-column")
+    transcript = transcript_of(whisper_captions(segments, on_note), name)
+    _check_clock(transcript, on_note)
+    return transcript
+
+
+def _texts(
+    records: Iterable[_Placed], named: ColumnNames, on_note: OnNote, on_error: OnError
+) -> Iterator[Document]:
+    on_first_untimed, on_first_encoded, other_resources = once(on_note), once(on_note), Counter[str]()
+    for where, id, record in records:
+        if key := unread_times(record):
+            advice = "export SRT or WebVTT for timed sections"
+            on_first_untimed(f'the times in "{key}" are in a layout that we do not read: {advice}')
+        with blame(where, on_error):
+            if "resourcetype" in record and not named.text:
+                on_bad_entry = partial(complain, where, on_error=on_error) if on_error else None
+                yield from read_resource(
+                    _as_written(record), id, other_resources, about(where, on_note), on_bad_entry
+                )
+                continue
+            document = unlabelled_record(record, id, named.text, about(where, on_note))
+            _check_clock(document, on_note)
+            if is_encoded(document.text):
+                on_first_encoded(CONVERTED)
+                document = replace(document, text=decoded(document.text, about(where, on_note)))
+            yield document
+    if other_resources:
+        counts = ", ".join(f"{count} {kind[:40]}" for kind, count in other_resources.most_common(20))
+        on_note(f"passed over the FHIR resources that hold no note: {counts}")
 
 # %% ../../nbs/8_source/4_io/4_annotations/02_json_formats.ipynb #b88626d9
 def read_json(
     lines: Iterator[str], name: str, labels: bool, on_error: OnError = None,
-    named: ColumnNames = _UNNAMED, on_note: OnNote = ignore,
+    named: ColumnNames = UNNAMED, on_note: OnNote = ignore,
 ) -> Iterator[Document]:  # fmt: skip
     """The documents of a JSON or JSON Lines file, with or without their labels."""
     values = json_values(lines, on_error)
-    first = list(islice(values, 1))
-    values, told = chain(first, values), False
+    first = next(values, None)
+    if first is None:
+        return
+    place, _, value = first
+    values = chain([first], values)
     if labels:
-        yield from _labelled(_placed(values, name, named, on_error), named, on_note, on_error)
-    elif first and named == _UNNAMED and _is_segment(first[0][0], first[0][2]):
-        segments = [value for _, _, value in islice(values, _MOST_ROWS + 1)]
-        _check_rows(len(segments), 0)
-        if others := first[0][2].keys() - _SEGMENT_KEYS - {"offsets", "timestamps", "speaker_turn_next"}:
-            on_note(
-                f"read as one transcript, without {', '.join(sorted(others))[:200]}: if each record is a note, name --text-column"
-            )
-        yield _checked_clock(transcript_of(whisper_captions(segments), name), on_note)
+        yield from labelled_records(values, name, named, on_note, on_error)
+    elif named == UNNAMED and is_segment(value, in_list=place == "record"):
+        yield _recording(values, name, on_note)
     else:
-        for where, id, record in _placed(values, name, named, on_error):
-            if not told and (key := _unread_times(record)):
-                told = True
-                on_note(
-                    f'the times in "{key}" are in a layout that we do not read: export SRT or WebVTT for timed sections'
-                )
-            with blame(where, on_error):
-                yield _checked_clock(unlabelled_record(record, id, named.text), on_note)
+        yield from _texts(_placed(values, name, named, on_error), named, on_note, on_error)

@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import pickle
+import re
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -15,10 +16,13 @@ from typing import IO, Any
 from urllib.parse import unquote
 
 from ..documents import Document, InputError
-from .columns import _UNNAMED, ColumnNames, _beside
-from .escaping import _cell_text
+from . import _cells
+from ._cells import SECTION_COLUMNS, UNNAMED, distinct_names, in_batches
+from ._notes import TableRows, documents_of
+from ._notices import about, complain, once, required, warn
+from .columns import ColumnNames
+from .escaping import cell_text
 from .folders import OnNote, ignore
-from .notes import _documents, _Table
 from .text_files import OnError
 
 # %% auto #0
@@ -32,11 +36,8 @@ class _TypedRow(dict[str, Any]):
 
 
 def _arrow() -> Any:
-    try:
-        import pyarrow.parquet
-    except ImportError:
-        raise InputError("Parquet needs pyarrow: pip install 'section-markov[parquet]'") from None
-    return pyarrow
+    required("pyarrow.parquet", "parquet")
+    return required("pyarrow", "parquet")
 
 
 @contextmanager
@@ -50,53 +51,100 @@ def _as_input_error() -> Iterator[None]:
         ) from None
 
 # %% ../../nbs/8_source/4_io/3_tables/05_parquet.ipynb #abae5dc8
-def _rows(source: Any, constants: Sequence[str]) -> Iterator[Sequence[Any]]:
+def _partition(path: str) -> dict[str, str | None]:
+    """The columns that the names of a file's folders give it."""
+    pairs = (folder.split("=", 1) for folder in Path(path).parent.parts if "=" in folder)
+    return {
+        unquote(key): None if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value)
+        for key, value in pairs
+    }
+
+
+def _numbered_indexes(source: Any) -> dict[str, range]:
+    """The named indexes that pandas has stored as a start, a stop and a step."""
+    indexes = (source.schema_arrow.pandas_metadata or {}).get("index_columns", [])
+    ranges = {
+        str(index["name"]): range(index["start"], index["stop"], index["step"])
+        for index in indexes
+        if isinstance(index, dict) and index.get("kind") == "range" and index.get("name") is not None
+    }
+    return {name: numbers for name, numbers in ranges.items() if len(numbers) == source.metadata.num_rows}
+
+
+def _batches(source: Any) -> Iterator[Any]:
     with _as_input_error():
-        for batch in source.iter_batches(batch_size=256, use_threads=False):
-            yield from (
-                (*cells, *constants) for cells in zip(*(c.to_pylist() for c in batch.columns), strict=True)
-            )
+        yield from source.iter_batches(batch_size=256, use_threads=False)
 
 
+def _rows(batch: Any, first: int, on_error: OnError) -> Iterator[tuple[int, Sequence[Any]]]:
+    """The number and the cells of each row. A value that Python cannot hold, such as the year 50,000, costs its row."""
+    columns = []
+    for name, column in zip(batch.schema.names, batch.columns, strict=True):
+        try:
+            columns.append(column.to_pylist())
+        except (_arrow().ArrowException, ValueError, OverflowError) as error:
+            if len(batch) == 1:
+                complain(f"row {first}", f"the column {name} holds an impossible value ({error})", on_error)
+            else:
+                for offset in range(len(batch)):
+                    yield from _rows(batch.slice(offset, 1), first + offset, on_error)
+            return
+    yield from enumerate(zip(*columns, strict=True), first)
+
+# %% ../../nbs/8_source/4_io/3_tables/05_parquet.ipynb #ed1ab479
 def read_parquet(
-    path: str, labels: bool, on_error: OnError = None, named: ColumnNames = _UNNAMED, on_note: OnNote = ignore
+    path: str, labels: bool, on_error: OnError = None, named: ColumnNames = UNNAMED, on_note: OnNote = ignore
 ) -> Iterator[Document]:
     """The documents of a Parquet file, with or without their labels."""
     with open(path, "rb") as file:
         with _as_input_error():  # without these settings, a whole row group is read at once
             source = _arrow().parquet.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
-        schema = source.schema_arrow
-        pairs = (unquote(folder).split("=", 1) for folder in Path(path).parent.parts if "=" in folder)
-        partition = {key: value for key, value in pairs if key not in schema.names}
-        make_row = partial(_TypedRow, types=dict(zip(_beside(schema.names), schema.types, strict=True)))
-        rows = enumerate(_rows(source, list(partition.values())), 1)
-        yield from _documents(
-            _Table([*schema.names, *partition], rows, 0, make_row), path, labels, named, on_note, on_error
-        )
+            schema = source.schema_arrow
+            indexes = {
+                name: numbers
+                for name, numbers in _numbered_indexes(source).items()
+                if name not in schema.names
+            }
+        partition = {key: value for key, value in _partition(path).items() if key not in schema.names}
+
+        def rows() -> Iterator[tuple[int, Sequence[Any]]]:
+            first = 1
+            for batch in _batches(source):
+                for number, cells in _rows(batch, first, on_error):
+                    ids = (numbers[number - 1] for numbers in indexes.values())
+                    yield number, (*cells, *ids, *partition.values())
+                first += len(batch)
+
+        types = dict(zip(distinct_names(schema.names), schema.types, strict=True))
+        types |= dict.fromkeys(partition, _arrow().string())
+        table = TableRows([*schema.names, *indexes, *partition], rows(), 0, partial(_TypedRow, types=types))
+        yield from documents_of(table, path, labels, named, on_note, on_error)
 
 # %% ../../nbs/8_source/4_io/3_tables/05_parquet.ipynb #c2c83f55
-FIELDS = ("topic", "start", "end", "start_time", "end_time", "confidence", "text")
-_SECTION_COLUMNS = (*FIELDS, "heading", "code", "speakers", "path")
+FIELDS = _cells.FIELDS
 
 
 def _own_types() -> dict[str, Any]:
     arrow = _arrow()
-    types = dict.fromkeys(("document", *_SECTION_COLUMNS), arrow.string())
+    types = dict.fromkeys(("document", *SECTION_COLUMNS), arrow.string())
     types |= dict.fromkeys(("start", "end"), arrow.int64())
     types |= dict.fromkeys(("start_time", "end_time", "confidence"), arrow.float64())
     return types | dict.fromkeys(("speakers", "path"), arrow.list_(arrow.string()))
 
 
-def _in_batches(documents: Iterator[Document]) -> Iterator[list[Document]]:
-    """Consecutive documents, about a million characters at a time."""
-    batch, size = [], 0
-    for document in documents:
-        batch.append(document)
-        if (size := size + len(document.text) + 500) > 1_000_000:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+def _storable(value: Any, on_change: OnNote) -> Any:
+    """A value with � for each lone surrogate, which is half a character and has no UTF-8. Offsets still hold."""
+    if isinstance(value, str) and not value.isascii() and _SURROGATE.search(value):
+        on_change("Parquet cannot hold half a character (a lone surrogate), so each was written as \ufffd")
+        return _SURROGATE.sub("\ufffd", value)
+    if isinstance(value, dict):
+        return {_storable(key, on_change): _storable(item, on_change) for key, item in value.items()}
+    if type(value) in (list, tuple):
+        return type(value)(_storable(item, on_change) for item in value)
+    return value
+
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 # %% ../../nbs/8_source/4_io/3_tables/05_parquet.ipynb #e3930904
 def _widened(known: Any, rows: Sequence[Any], column: str) -> Any:
@@ -123,27 +171,37 @@ def _array(values: Sequence[Any], type: Any) -> Any:
             raise InputError(
                 f"a column's values do not fit one type of Parquet ({error}): write JSON Lines"
             ) from None
-    texts = (None if value is None else _cell_text(value).encode(errors="replace") for value in values)
-    return arrow.array(texts, type)
+    return arrow.array((None if value is None else cell_text(value) for value in values), type)
 
 # %% ../../nbs/8_source/4_io/3_tables/05_parquet.ipynb #50430a68
+def _own_cells(document: Document) -> Iterator[list[Any]]:
+    """Our cells for each section, or once for a document that has none."""
+    for section in document.sections or [None]:
+        yield [document.id, *(getattr(section, name, None) for name in SECTION_COLUMNS)]
+
+
 def write_parquet(documents: Iterable[Document], file: IO[bytes]) -> None:
     """Write one row a section, and one for a document that has none, with the document's other columns."""
     arrow, own, batches = _arrow(), _own_types(), 0
-    others: dict[str, Any] = {}
+    others: dict[str, Any] = {}  # the type of each of the other columns
+    on_first_change = once(warn)
     with tempfile.TemporaryFile() as waiting:
-        for batch in _in_batches(iter(documents)):
-            rows = [document.row or {} for document in batch]
+        for batch in in_batches(iter(documents)):
+            own_cells, rows = [], []
+            for document in batch:
+                on_change = about(document.id, on_first_change)
+                row = _TypedRow(
+                    _storable(dict(document.row or {}), on_change), getattr(document.row, "types", None)
+                )
+                for cells in _own_cells(document):
+                    own_cells.append(_storable(cells, on_change))
+                    rows.append(row)
             for column in dict.fromkeys(column for row in rows for column in row):
                 others[column] = _widened(others.get(column), rows, column)
-            found = [
-                (d, dict(row), s) for d, row in zip(batch, rows, strict=True) for s in d.sections or [None]
-            ]
-            columns = [[getattr(section, name, None) for _, _, section in found] for name in _SECTION_COLUMNS]
-            pickle.dump(([[d.id for d, _, _ in found], *columns], [row for _, row, _ in found]), waiting)
+            pickle.dump((list(zip(*own_cells, strict=True)), list(map(dict, rows))), waiting)
             batches += 1
         waiting.seek(0)
-        schema = arrow.schema([*own.items(), *zip(_beside(others, own), others.values(), strict=True)])
+        schema = arrow.schema([*own.items(), *zip(distinct_names(others, own), others.values(), strict=True)])
         with arrow.parquet.ParquetWriter(file, schema) as writer:
             for _ in range(batches):
                 columns, rows = pickle.load(waiting)

@@ -15,31 +15,20 @@ from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from ..documents import Document, FilePath, InputError
-from .columns import _UNNAMED, ColumnNames
-from section_markov.io.folders import (
-    OnNote,
-    Paths,
-    _binary_kind,
-    _markup_of,
-    find_files,
-    ignore,
-    kind_of,
-    suffix_of,
-)
+from ._attachments import word_text
+from ._cells import UNNAMED
+from ._hl7 import read_hl7
+from ._meetings import meeting_transcript
+from ._notices import UnfinishedFile, about, complain, warn
+from ._rtf import rtf_text
+from .columns import ColumnNames
+from .folders import OnNote, Paths, declared_markup, find_files, ignore, kind_of, suffix_of
 from .json_formats import read_json
 from .parquet import read_parquet
 from .spans import Annotation, from_spans
 from .subtitles import subtitle_captions
 from .tables import read_pubmed, read_table
-from section_markov.io.text_files import (
-    OnError,
-    _complain,
-    _lines_of,
-    blame,
-    join_lines,
-    read_blocks,
-    read_text,
-)
+from .text_files import OnError, blame, join_lines, lines_of, read_blocks, read_text
 from .transcripts import Transcript, transcript_of
 
 if TYPE_CHECKING:
@@ -50,53 +39,97 @@ __all__ = ['open_file', 'documents_in', 'name_of', 'read_texts', 'read_transcrip
            'with_one_spelling', 'read_labelled', 'read_grouping', 'read_documents']
 
 # %% ../../nbs/8_source/4_io/1_files/04_reading.ipynb #8ddd4e7b
-def open_file(path: str, encoding: str | None) -> tuple[str, Iterator[str]]:
+_MAX_BYTES = 200_000_000  # of a Word or PDF file
+_NOT_TEXT = {
+    b"\xd0\xcf\x11\xe0": "this is an old or encrypted Office file: save it as .docx or .csv",
+    b"PK\x03\x04": "this is a zip archive, such as .xlsx or .odt: unpack it, or save it as .csv or .docx",
+}
+
+
+def _binary_kind(path: FilePath, opening: bytes) -> str | None:
+    """The kind of a file that is not text, if we read that kind. None for what may be text."""
+    if opening.startswith(b"%PDF-"):
+        return "pdf"
+    if kind_of(path) in ("docx", "parquet", "pdf"):
+        return kind_of(path)
+    for signature, advice in _NOT_TEXT.items():
+        if opening.startswith(signature):
+            raise InputError(advice)
+    return "parquet" if opening.startswith(b"PAR1\x15") else None
+
+
+def _binary_text(kind: str, blocks: Iterator[bytes], on_note: OnNote) -> str:
+    """The text of a Word or PDF file."""
+    data = bytearray()
+    for block in blocks:
+        data += block
+        if len(data) > _MAX_BYTES:
+            raise InputError(f"this is larger than the limit of {_MAX_BYTES:,} bytes: split it up")
+    if kind == "docx":
+        return word_text(bytes(data), on_note)
+    from section_markov.io._pdf import pdf_text
+
+    return pdf_text(bytes(data), on_note)
+
+# %% ../../nbs/8_source/4_io/1_files/04_reading.ipynb #65a08bb9
+def _peeked(lines: Iterator[str]) -> tuple[str, Iterator[str]]:
+    """The first few lines that hold something, and all the lines."""
+    top = []
+    for line in lines:
+        top.append(line)
+        if line.strip():
+            top += islice(lines, 5)
+            return "".join(top), chain(top, lines)
+    raise InputError("the file is empty")
+
+
+def open_file(path: str, encoding: str | None, on_note: OnNote = warn) -> tuple[str, Iterator[str]]:
     """A file's kind and its lines. Parquet has none, and is opened again by name."""
-    blocks = read_blocks(path)
-    opening = next(blocks, b"")
-    kind, blocks = _binary_kind(path, opening), chain([opening], blocks)
+    blocks, on_note = read_blocks(path), about(name_of(path), on_note)
+    first_block = next(blocks, b"")
+    kind, blocks = _binary_kind(path, first_block), chain([first_block], blocks)
     if kind == "parquet":
         if path == "-" or path.lower().endswith(".gz") or not os.path.isfile(path):
             raise InputError(
                 "this is Parquet, which is read from its end: give the name of a file, not gzipped"
             )
         return kind, iter(())
-    if kind == "docx":
-        from section_markov.structure.word import docx_text
+    if kind:
+        text = _binary_text(kind, blocks, on_note)
+    else:
+        may_hold_nuls = kind_of(path, first_block[:200].decode("latin-1")) in ("table", "json", "hl7", "rtf")
+        opening, lines = _peeked(lines_of(blocks, encoding, 0.1 if may_hold_nuls else 0, on_note))
+        if (kind := kind_of(path, opening)) != "rtf":
+            return kind, lines
+        text = rtf_text(join_lines(lines), on_note)
+    return "text", _peeked(iter(text.splitlines(keepends=True)))[1]
 
-        lines, kind = iter(docx_text(b"".join(blocks)).splitlines(keepends=True)), "text"
-    else:  # a database may have padded a cell with NULs
-        lines = _lines_of(blocks, encoding, nul_share=0.1 * (kind_of(path) == "table"))
-    top = []
-    for line in lines:
-        top.append(line)
-        if line.strip():
-            top += islice(lines, 5)
-            return kind or kind_of(path, "".join(top)), chain(top, lines)
-    raise InputError("the file is empty")
-
-# %% ../../nbs/8_source/4_io/1_files/04_reading.ipynb #e8b67637
+# %% ../../nbs/8_source/4_io/1_files/04_reading.ipynb #f62b1800
 def documents_in(
     kind: str, lines: Iterator[str], name: str, labels: bool, on_error: OnError = None,
-    named: ColumnNames = _UNNAMED, on_note: OnNote = ignore,
+    named: ColumnNames = UNNAMED, on_note: OnNote = ignore,
 ) -> Iterator[Document]:  # fmt: skip
     """The documents in these lines. One that stands alone in its file takes the file's name."""
-    options = on_error, named, lambda note: on_note(f"{name}: {note}")
+    on_note = about(name, on_note)
     if kind == "json":
-        yield from read_json(lines, name, labels, *options)
+        yield from read_json(lines, name, labels, on_error, named, on_note)
     elif kind == "table":
-        yield from read_table(lines, name, labels, *options)
+        yield from read_table(lines, name, labels, on_error, named, on_note)
     elif kind == "parquet":
-        yield from read_parquet(name, labels, *options)
+        yield from read_parquet(name, labels, on_error, named, on_note)
     elif kind == "pubmed":
         yield from (one if labels else Document(one.text, (), one.id) for one in read_pubmed(lines))
+    elif kind == "hl7":
+        yield from read_hl7(lines, name, on_note, on_error)
     elif kind == "markup":
-        raise InputError("this is RTF, PDF or XML: save it as plain text or .docx")
+        raise InputError("this is XML, or a PDF that was saved as text: save it as plain text or .docx")
     elif kind == "captions":
         yield transcript_of(subtitle_captions(join_lines(lines)), name)
     else:
         text = join_lines(lines)
-        yield Document(text, (), name, markup=_markup_of(name, text))
+        markup = declared_markup(name, text)
+        meeting = None if markup else meeting_transcript(text, name)
+        yield Document(text, (), name, markup=markup) if meeting is None else meeting
 
 
 def _kind_for(kind: str, path: str, named: ColumnNames) -> str:
@@ -111,7 +144,7 @@ def name_of(path: str) -> str:
 # %% ../../nbs/8_source/4_io/1_files/04_reading.ipynb #60aba3c4
 def read_texts(
     paths: Paths, *, encoding: str | None = None, text_column: str | None = None, id_column: str | None = None,
-    on_note: OnNote = ignore, on_error: OnError = None,
+    on_note: OnNote = warn, on_error: OnError = None,
 ) -> Iterator[Document]:  # fmt: skip
     """Read texts to be segmented, lazily and in order, as documents without sections.
 
@@ -121,21 +154,25 @@ def read_texts(
     text_column, id_column: needed only if they have no usual name. Adjacent rows of a table that share an id are
         joined, unless `text_column` is given.
     encoding: overrides the choice among UTF-8, UTF-16 and Windows-1252.
-    on_note: is told what was passed over or joined; try `print`.
+    on_note: is told what was left out, joined or assumed. By default each notice is a warning.
     on_error: receives each `InputError`, and reading goes on. Without it, the first is raised.
     """
     named = ColumnNames(text_column, id_column)
     for path in find_files(paths, on_note, on_error):
-        with blame(name := name_of(path), on_error):
-            kind, lines = open_file(path, encoding)
-            bad_record = partial(_complain, name, on_error=on_error) if on_error else None
-            yield from documents_in(
-                _kind_for(kind, path, named), lines, name, False, bad_record, named, on_note
-            )
+        name, errors, has_begun = name_of(path), list[InputError](), False
+        on_bad_record = partial(complain, name, on_error=on_error) if on_error else None
+        with blame(name, errors.append if on_error else None):
+            kind, lines = open_file(path, encoding, on_note)
+            kind = _kind_for(kind, path, named)
+            for document in documents_in(kind, lines, name, False, on_bad_record, named, on_note):
+                has_begun = True
+                yield document
+        if errors and on_error:
+            on_error(UnfinishedFile(str(errors[0])) if has_begun else errors[0])
 
 # %% ../../nbs/8_source/4_io/1_files/04_reading.ipynb #9f3696d8
 def read_transcript(path: FilePath, *, encoding: str | None = None) -> Transcript:
-    """Read one SRT, WebVTT or recogniser's JSON file as a text with a clock.
+    """Read one SRT, WebVTT, meeting transcript or recogniser's JSON file as a text with a clock.
 
     `transcript.timed(model.segment(transcript))` then gives sections with speakers, and times in seconds.
     """
@@ -155,7 +192,7 @@ class Labelled:
 
 
 def labelled_in(
-    kind: str, lines: Iterator[str], name: str, on_note: OnNote, named: ColumnNames = _UNNAMED
+    kind: str, lines: Iterator[str], name: str, on_note: OnNote, named: ColumnNames = UNNAMED
 ) -> list[Document]:
     """The documents of an annotated file that have sections."""
     documents = list(documents_in(kind, lines, name, True, None, named, on_note))
@@ -189,7 +226,7 @@ def with_one_spelling(documents: list[Document], on_note: OnNote) -> list[Docume
 # %% ../../nbs/8_source/4_io/1_files/04_reading.ipynb #923c32bb
 def read_labelled(
     paths: Paths, encoding: str | None, grouping: Grouping | None, on_note: OnNote, on_error: OnError,
-    named: ColumnNames = _UNNAMED, level: int | None = None,
+    named: ColumnNames = UNNAMED, level: int | None = None,
 ) -> Labelled:  # fmt: skip
     """Read annotated files as they are, and plain ones by their headings."""
     annotated: list[Document] = []
@@ -249,10 +286,10 @@ def read_documents(
     records that have no labels. `text_column`, `id_column` and `labels_from` name columns that have no usual
     name; the last may also name the control of Label Studio that marks the sections.
 
-    Text, Markdown, reStructuredText, HTML and Word files are labelled by their headings: those of
-    one `level`, if that is given. `topics`
-    names a file that says which heading means which topic, as `train --write-topics` writes it. With
-    `for_training`, each headed text comes in several forms, with and without its headings, so that a model
+    Text, Markdown, reStructuredText, HTML, Word, RTF and PDF files are labelled by their headings: those of one
+    `level`, if that is given. `topics` names a file that says which heading means which topic, as
+    `train --write-topics` writes it. With `for_training`,
+    each headed text comes in several forms, with and without its headings, so that a model
     fitted on them does not depend on headings.
 
     `encoding` overrides the choice among UTF-8, UTF-16 and Windows-1252. `on_note` is told what was found

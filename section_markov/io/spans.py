@@ -14,7 +14,8 @@ from typing import NamedTuple
 from ..documents import Document, InputError
 
 # %% auto #0
-__all__ = ['PREAMBLE', 'Annotation', 'squeezed', 'located', 'is_word', 'word_edge', 'next_word', 'topic_changes', 'from_spans']
+__all__ = ['PREAMBLE', 'Annotation', 'squeezed', 'located', 'is_word', 'word_edge', 'next_word', 'topic_changes', 'from_spans',
+           'in_code_points']
 
 # %% ../../nbs/8_source/4_io/4_annotations/01_spans.ipynb #5a9292c9
 class Annotation(NamedTuple):
@@ -70,10 +71,9 @@ def next_word(text: str, start: int, end: int) -> int | None:
 def topic_changes(text: str, spans: Iterable[Annotation]) -> Iterator[tuple[int, str]]:
     """Each offset at which a span starts or resumes, with its topic, in order."""
     still_open: list[Annotation] = []
-    for span in [
-        *sorted(spans, key=lambda span: (span.start, -span.end)),
-        Annotation(len(text), len(text), ""),
-    ]:
+    outer_first = sorted(spans, key=lambda span: (span.start, -span.end))
+    closes_all = Annotation(len(text), len(text), "")
+    for span in [*outer_first, closes_all]:
         start = word_edge(text, span.start, -1)
         while still_open and still_open[-1].end <= span.start:
             end = word_edge(text, still_open.pop().end, 1)
@@ -105,17 +105,23 @@ def from_spans(text: str, spans: Iterable[Annotation], id: str = "") -> Document
 # %% ../../nbs/8_source/4_io/4_annotations/01_spans.ipynb #6f6dfbba
 def _fit(text: str, spans: Iterable[Annotation]) -> int:
     """A point for each edge outside a word, and for each span that opens on a word and closes before a space."""
+
+    def is_outside_word(at: int) -> bool:
+        return not (0 < at < len(text) and is_word(text[at - 1]) and is_word(text[at]))
+
     points = 0
     for start, end, _ in spans:
-        points += (word_edge(text[max(start - 1, 0) : start + 1], 1, 1) == 1) + (
-            not text[start : start + 1].isspace()
+        opens_on_word, closes_before_space = (
+            not text[start : start + 1].isspace(),
+            not text[end : end + 1].strip(),
         )
-        points += (word_edge(text[max(end - 1, 0) : end + 1], 1, 1) == 1) + (not text[end : end + 1].strip())
+        signs = [is_outside_word(start), is_outside_word(end), opens_on_word, closes_before_space]
+        points += signs.count(True)
     return points
 
 
-def _in_code_points(text: str, spans: Sequence[Annotation]) -> Sequence[Annotation]:
-    """Spans that may count UTF-16 units."""
+def in_code_points(text: str, spans: Sequence[Annotation]) -> Sequence[Annotation]:
+    """Spans that may count UTF-16 units, in code points."""
     wide = [match.start() + n for n, match in enumerate(re.finditer("[\U00010000-\U0010ffff]", text))]
     converted = [
         Annotation(a - bisect_left(wide, a), b - bisect_left(wide, b), topic) for a, b, topic in spans

@@ -8,6 +8,7 @@ from __future__ import annotations
 import html
 import re
 from collections.abc import Iterator
+from importlib.resources import files
 from itertools import pairwise
 
 from ..documents import InputError
@@ -101,11 +102,64 @@ def _unrolled(payloads: list[str]) -> list[str]:
     cues = [[line for line in payload.split("\n") if line] for payload in payloads]
     plain = [[" ".join(_spoken(line, True).split()) for line in cue] for cue in cues]
     repeats = [_repeated(before, lines) for before, lines in pairwise([[], *plain])]
-    if 3 * sum(0 < n < len(cue) for n, cue in zip(repeats, cues, strict=True)) < len(cues) - 1:
+    scrolling = [cue for n, cue in zip(repeats, cues, strict=True) if 0 < n < len(cue)]
+    if 3 * len(scrolling) < len(cues) - 1:
         return payloads
     return [  # a speaker who was named on an old line is still speaking
         "\n".join([*(voice[0] for voice in _VOICE.finditer(" ".join(cue[:n]))), *cue[n:]])
         for n, cue in zip(repeats, cues, strict=True)
+    ]
+
+# %% ../../nbs/8_source/4_io/5_speech/03_subtitles.ipynb #ed3e14f9
+def _highlighted_runs(payloads: list[str]) -> Iterator[list[int]]:
+    """The indexes of the cues that show one line."""
+    run: list[int] = []
+    line, reached = "", -1
+    for index, payload in enumerate(payloads):
+        plain, underline = re.sub("</?u>", "", payload), payload.find("<u>")
+        if run and (plain != line or 0 <= underline <= reached):
+            yield run
+            run, reached = [], -1
+        run.append(index)
+        line, reached = plain, max(reached, underline)
+    if run:
+        yield run
+
+
+def _without_highlights(timings: list[str], payloads: list[str]) -> Iterator[tuple[int, str, str]]:
+    """The index, the line of times and the text of each cue that is left."""
+    underlined = [payload for payload in payloads if payload.count("<u>") == 1]
+    times = [found for timing in timings if (found := TIMING.fullmatch(timing))]
+    if 3 * len(underlined) < len(payloads) or len(times) < len(timings):
+        yield from zip(range(len(payloads)), timings, payloads, strict=True)
+        return
+    for run in _highlighted_runs(payloads):
+        line = re.sub("</?u>", "", payloads[run[0]])
+        stamps = {payloads[index].find("<u>"): times[index][1] for index in run if "<u>" in payloads[index]}
+        cuts = [*stamps, len(line)]
+        words = "".join(f"<{stamps[start]}>{line[start:end]}" for start, end in pairwise(cuts))
+        yield run[0], f"{times[run[0]][1]} --> {times[run[-1]][2]}", line[: cuts[0]] + words
+
+# %% ../../nbs/8_source/4_io/5_speech/03_subtitles.ipynb #c646e51c
+_NAME = re.compile(r"\s*(?P<name>[^\s:<>\d][^:<>\n]{0,59}):(?:\s+|$)")
+
+
+def _with_voices(payloads: list[str]) -> list[str]:
+    """The cues, with a voice tag in place of each speaker's name."""
+    openings = [_NAME.match(payload) for payload in payloads]
+    names = [opening["name"] for opening in openings if opening and len(opening["name"].split()) <= 6]
+    if 3 * len(names) < 2 * len(payloads) or any(map(_VOICE.search, payloads)):
+        return payloads
+    if len(set(names)) == len(names):
+        headings = (files("section_markov") / "data/clinical_headings.txt").read_text(encoding="utf-8")
+        if len(names) < 2 or {name.lower() for name in names} & set(headings.splitlines()):
+            return payloads
+    speakers = set(names)
+    return [
+        f"<v {opening['name'].strip('[]')}>{payload[opening.end() :]}"
+        if opening and opening["name"] in speakers
+        else payload
+        for opening, payload in zip(openings, payloads, strict=True)
     ]
 
 # %% ../../nbs/8_source/4_io/5_speech/03_subtitles.ipynb #4b73c886
@@ -120,9 +174,12 @@ def subtitle_captions(text: str) -> list[Caption]:
         with blame(f"line {at + 1}"):
             payloads.append(cue_text(lines[at + 1 : until], until == len(lines), is_vtt))
     captions: dict[Caption, None] = {}  # a cue that spans two segments of a stream stands in both
-    for (before, at), payload in zip(pairwise([0, *timings]), _unrolled(payloads), strict=True):
+    cues = list(_without_highlights([lines[at] for at in timings], payloads))
+    texts = _with_voices(_unrolled([payload for _, _, payload in cues]))
+    for (index, timing, _), payload in zip(cues, texts, strict=True):
+        before, at = timings[index - 1] if index else 0, timings[index]
         with blame(f"line {at + 1}"):
-            said = cue_caption(lines[at], payload, is_vtt)
+            said = cue_caption(timing, payload, is_vtt)
             is_early = captions and said not in captions and said.start < next(reversed(captions)).start
             if is_early and any(map(_HEADER.match, typed[before:at])):
                 raise InputError("the times start again under a new header: give each recording its own file")

@@ -12,10 +12,12 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from ..documents import MAX_CHARACTERS, Document, InputError
-from .columns import _UNNAMED, _VAGUE_TEXTS, COLUMNS, ColumnNames, _no_column, _place
+from ._cells import UNNAMED, VAGUE_TEXTS, find_column, no_column
+from ._notes import TableRows, documents_of
+from ._notices import check_rows, complain
+from .columns import COLUMNS, ColumnNames
 from .folders import OnNote, ignore
-from .notes import _documents, _Table
-from .text_files import OnError, _check_rows, _complain
+from .text_files import OnError
 
 # %% auto #0
 __all__ = ['TITLE_ROWS', 'columns_of', 'find_header', 'read_table', 'read_pubmed']
@@ -26,7 +28,7 @@ TITLE_ROWS = 30  # the header must be among the first so many
 
 def columns_of(cells: list[str]) -> dict[str, int]:
     """Where each of our columns is, if this row is the header."""
-    places = {role: _place(cells, None, known) for role, known in COLUMNS.items()}
+    places = {role: find_column(cells, None, known) for role, known in COLUMNS.items()}
     return {role: place for role, place in places.items() if place is not None}
 
 
@@ -37,12 +39,12 @@ def find_header(lines: list[str], named: str | None = None) -> tuple[int, str, d
         for index, line in enumerate(lines)
         for separator in ",;\t|"
     ]
-    for usual in (f"{COLUMNS['text']} annotationid", _VAGUE_TEXTS):
-        if headers := [row for row in rows if _place(row[2], named, usual) is not None]:
+    for usual in (f"{COLUMNS['text']} annotationid", VAGUE_TEXTS):
+        if headers := [row for row in rows if find_column(row[2], named, usual) is not None]:
             index, separator, cells = max(headers, key=lambda row: (len(row[2]) > 1, len(columns_of(row[2]))))
             return index, separator, columns_of(cells)
     widest = max((cells for _, _, cells in rows[:4]), key=len, default=[])
-    raise InputError(f"no header: {_no_column(widest, 'text', named)}")
+    raise InputError(f"no header: {no_column(widest, 'text', named)}")
 
 # %% ../../nbs/8_source/4_io/3_tables/03_tables.ipynb #d1667099
 class _Lines(Iterator[str]):
@@ -57,7 +59,7 @@ class _Lines(Iterator[str]):
         number, line = self.again.popleft() if self.again else next(self.fresh)
         self.size = len(line) + (self.size if self.row else 0)
         self.row.append((number, line))
-        _check_rows(len(self.row), self.size)
+        check_rows(len(self.row), self.size)
         return line
 
     def put_back(self) -> None:
@@ -69,7 +71,7 @@ class _Lines(Iterator[str]):
 _BARE = re.compile(r'(?<![^\t])"[^\t"]*"[^\t"\r\n][^\t\r\n]*')  # opens with a quotation, and goes on after it
 
 
-def _split(
+def split_table(
     lines: Iterator[str], separator: str, first: int, padded: bool, on_error: OnError
 ) -> Iterator[tuple[int, list[str]]]:
     """The line number and the cells of each row. If they are `padded`, the spaces after a separator do not count."""
@@ -77,11 +79,9 @@ def _split(
     source = _Lines(lines, first)
 
     def quoted(line: str) -> str:
-        return (
-            line
-            if len(source.row) > 1
-            else _BARE.sub(lambda cell: '"' + cell[0].replace('"', '""') + '"', line)
-        )
+        if len(source.row) > 1:  # inside a quoted cell
+            return line
+        return _BARE.sub(lambda cell: '"' + cell[0].replace('"', '""') + '"', line)
 
     feed = map(quoted, source) if separator == "\t" else source
     reader = csv.reader(feed, delimiter=separator, skipinitialspace=padded, strict=True)
@@ -92,7 +92,7 @@ def _split(
                 source.row.clear()
             return
         except csv.Error as error:
-            _complain(f"line {source.row[0][0]}", f"a quoted cell is broken or cut short ({error})", on_error)
+            complain(f"line {source.row[0][0]}", f"a quoted cell is broken or cut short ({error})", on_error)
             source.put_back()
             source.row.clear()
 
@@ -101,41 +101,39 @@ def _whole_rows(
     rows: Iterator[tuple[int, list[str]]], header: list[str], separator: str, on_error: OnError
 ) -> Iterator[tuple[int, list[str]]]:
     width, first_width = len(header), 0
+    ends_with_text = width == 1 or find_column(header[-1:], None, COLUMNS["text"]) is not None
     for number, cells in rows:
-        if cells == header or not (any(map(str.strip, cells)) or (cells == [""] and width == 1)):
+        is_empty_note = width == 1 and cells == [""]
+        if cells == header or not (any(map(str.strip, cells)) or is_empty_note):
             continue
         first_width = first_width or len(cells)
-        has_slipped = (
-            len(cells) > max(width, first_width)
-            and width > 1
-            and _place(header[-1:], None, COLUMNS["text"]) is None
-        )
-        if any(map(str.strip, cells[width:])) or has_slipped:
-            _complain(
-                f"line {number}", f"more cells than the header has: quote text with a {separator!r}", on_error
-            )
+        has_slipped = len(cells) > max(width, first_width) and not ends_with_text
+        if has_slipped or any(map(str.strip, cells[width:])):
+            cause = f"more cells than the header has: quote text with a {separator!r}"
+            complain(f"line {number}", cause, on_error)
         else:
             yield number, cells[:width]
 
 # %% ../../nbs/8_source/4_io/3_tables/03_tables.ipynb #7b487e9b
-def _open_table(lines: Iterator[str], labels: bool, named: str | None, on_error: OnError) -> _Table:
+def open_table(lines: Iterator[str], labels: bool, named: str | None, on_error: OnError) -> TableRows:
+    """The header and the whole rows of a CSV or TSV file."""
     top = list(islice(lines, TITLE_ROWS))
     index, separator, _ = find_header(top, named)
     padded = f"{separator} " in top[index] or (labels and "annotation_id" not in top[index])
-    rows = _split(chain(top[index:], lines), separator, index + 1, padded, on_error)
+    rows = split_table(chain(top[index:], lines), separator, index + 1, padded, on_error)
     _, header = next(rows, (0, []))
-    return _Table(
+    return TableRows(
         [name.strip() for name in header], _whole_rows(rows, header, separator, on_error), index + 1
     )
 
-
+# %% ../../nbs/8_source/4_io/3_tables/03_tables.ipynb #6850b6f5
 def read_table(
     lines: Iterator[str], name: str, labels: bool, on_error: OnError = None,
-    named: ColumnNames = _UNNAMED, on_note: OnNote = ignore,
+    named: ColumnNames = UNNAMED, on_note: OnNote = ignore,
 ) -> Iterator[Document]:  # fmt: skip
     """The documents of a CSV or TSV file, with or without their labels."""
-    yield from _documents(
-        _open_table(lines, labels, named.text, on_error), name, labels, named, on_note, on_error
+    yield from documents_of(
+        open_table(lines, labels, named.text, on_error), name, labels, named, on_note, on_error
     )
 
 # %% ../../nbs/8_source/4_io/3_tables/03_tables.ipynb #6f15321d
@@ -150,6 +148,7 @@ def read_pubmed(lines: Iterable[str]) -> Iterator[Document]:
             id, parts, size = topic[3:].strip(), [], 0
         elif topic and "\t" in line and "\t" not in sentence:
             parts.append((topic, sentence))
-            _check_rows(len(parts), size := size + len(sentence))
+            size += len(sentence)
+            check_rows(len(parts), size)
         elif line.strip():
             raise InputError(f"line {number}: expected a topic, a tab and a sentence, not {line[:40]!r}")

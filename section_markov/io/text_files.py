@@ -9,6 +9,7 @@ import codecs
 import gzip
 import io
 import os
+import re
 import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -37,11 +38,6 @@ def blame(where: object, on_error: OnError = None) -> Iterator[None]:
         if on_error is None:
             raise error from None
         on_error(error)
-
-
-def _complain(where: object, cause: object, on_error: OnError) -> None:
-    with blame(where, on_error):
-        raise InputError(cause)
 
 # %% ../../nbs/8_source/4_io/1_files/01_text_files.ipynb #0d005081
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # the strictest first
@@ -81,27 +77,45 @@ def read_blocks(path: FilePath) -> Iterator[bytes]:
 
 # %% ../../nbs/8_source/4_io/1_files/01_text_files.ipynb #83be95f8
 def decode_blocks(
-    blocks: Iterable[bytes], encoding: str | None = None, nul_share: float = 0
-) -> Iterator[str]:
-    """The text of each block, in the given encoding or the one that fits. More NULs than this share mean binary."""
-    decoder = None
+    blocks: Iterable[bytes], encoding: str | None = None, nul_share: float = 0,
+    on_note: Callable[[str], object] | None = None,
+) -> Iterator[str]:  # fmt: skip
+    """The text of each block, in the given encoding or the one that fits.
+
+    More runs of NUL than `nul_share` for each character mean that the bytes are not text.
+    """
+    decoder, line = None, 1
     try:
         for block in blocks:
             if decoder is None and (encoding or not block.isascii()):
-                encoding = encoding or encoding_of(block)
+                if not encoding:
+                    encoding = encoding_of(block)
+                    if encoding == "cp1252" and on_note:
+                        on_note(_NOT_UTF_8)
                 "".encode(encoding)  # a LookupError unless this is an encoding of text
                 decoder = codecs.getincrementaldecoder(encoding)()
             text = decoder.decode(block) if decoder else block.decode("ascii")
-            if text.count("\0") > nul_share * len(text):
+            if "\0" in text and (
+                not text.strip("\0") or len(re.findall("\0+", text)) > nul_share * len(text)
+            ):
                 raise InputError("this is binary, not text (if it is UTF-16, try --encoding utf-16-le)")
+            line += text.count("\n")
             yield text
         if decoder:
             yield decoder.decode(b"", final=True)
     except LookupError:
         raise InputError(f"there is no text encoding called {encoding!r}") from None
     except UnicodeError as error:
-        reason = getattr(error, "reason", error)
-        raise InputError(f"this is not {encoding} ({reason}): name its encoding with --encoding") from None
+        if isinstance(error, UnicodeDecodeError):
+            line += error.object[: error.start].count(b"\n")
+        cause = f"{getattr(error, 'reason', error)} in line {line}"
+        raise InputError(f"this is not {encoding} ({cause}): name its encoding with --encoding") from None
+
+
+_NOT_UTF_8 = (
+    "read as Windows-1252 (cp1252), since it is not valid UTF-8: if ° or µ look wrong, "
+    "--encoding utf-8 names the line at fault"
+)
 
 # %% ../../nbs/8_source/4_io/1_files/01_text_files.ipynb #f1fcc496
 def check_size(characters: int, limit: int = MAX_CHARACTERS) -> None:
@@ -109,22 +123,17 @@ def check_size(characters: int, limit: int = MAX_CHARACTERS) -> None:
     if characters > limit:
         raise InputError(f"this is longer than the limit of {limit:,} characters: split it up")
 
-
-_MOST_ROWS = 250_000  # of a table, in one document
-
-
-def _check_rows(rows: int, characters: int) -> None:
-    if rows > _MOST_ROWS:
-        raise InputError(f"one document has more than the limit of {_MOST_ROWS:,} rows: split it up")
-    check_size(characters)
-
 # %% ../../nbs/8_source/4_io/1_files/01_text_files.ipynb #34dc2611
 _MOST_BLANK = 2_000_000  # characters in a row
 
 
-def _lines_of(blocks: Iterable[bytes], encoding: str | None, nul_share: float = 0) -> Iterator[str]:
+def lines_of(
+    blocks: Iterable[bytes], encoding: str | None, nul_share: float = 0,
+    on_note: Callable[[str], object] | None = None,
+) -> Iterator[str]:  # fmt: skip
+    """The lines in these blocks. The arguments are those of `decode_blocks`."""
     rest, blank = "", 0
-    for number, text in enumerate(decode_blocks(blocks, encoding, nul_share)):
+    for number, text in enumerate(decode_blocks(blocks, encoding, nul_share, on_note)):
         blank = 0 if text.strip().strip(" \t\r\n,;|") else blank + len(text)
         if blank > _MOST_BLANK:
             raise InputError(f"blank lines run on past the limit of {_MOST_BLANK:,} characters")
@@ -140,7 +149,7 @@ def _lines_of(blocks: Iterable[bytes], encoding: str | None, nul_share: float = 
 # %% ../../nbs/8_source/4_io/1_files/01_text_files.ipynb #8b59d74d
 def read_lines(path: FilePath, encoding: str | None = None) -> Iterator[str]:
     """The lines of a file, lazily, with their line ends and without a byte-order mark."""
-    return _lines_of(read_blocks(path), encoding)
+    return lines_of(read_blocks(path), encoding)
 
 
 def join_lines(lines: Iterable[str], limit: int = MAX_CHARACTERS) -> str:

@@ -11,6 +11,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from ..documents import Document, InputError, Section
+from ._recognisers import as_number, counts_milliseconds, times_of
+from .folders import OnNote, ignore
 from .text_files import blame
 
 # %% auto #0
@@ -22,11 +24,13 @@ class Transcript(Document):
     """A spoken document. `clock` holds the `(offset, second)` pairs that are known, in order of offset.
 
     `turns` holds each `(offset, speaker)` at which the speaker changes; one who has no name is "".
+    `labels` holds the spans of the text that only announce a turn, such as `Doctor  1:02`.
     `transcript.timed(model.segment(transcript))` gives sections with `start_time`, `end_time` and `speakers`.
     """
 
     clock: tuple[tuple[int, float], ...] = field(default=(), repr=False)
     turns: tuple[tuple[int, str], ...] = field(default=(), repr=False, compare=False)
+    labels: tuple[tuple[int, int], ...] = field(default=(), repr=False, compare=False)
 
     def time_at(self, offset: int) -> float:
         """The second at which the speaker reached this offset, to the millisecond."""
@@ -38,16 +42,45 @@ class Transcript(Document):
         """A segmentation of this transcript's text, with the times and speakers of its sections filled in."""
         if answer.text != self.text:
             raise InputError("this answer is for another text than the transcript's")
-        sections = tuple(map(self._timed, answer))
-        return Document(self.text, sections, answer.id or self.id, row=answer.row or self.row)
+        return Document(
+            self.text, self._timed(answer.sections), answer.id or self.id, row=answer.row or self.row
+        )
 
-    def _timed(self, section: Section) -> Section:
-        first, last = section.end - len(section.text.lstrip()), section.start + len(section.text.rstrip())
-        start, end = self.time_at(first), self.time_at(last)
-        a, b = (bisect_left(self.turns, (offset, "")) for offset in (first + 1, last))
-        speakers = tuple(dict.fromkeys(name for _, name in self.turns[max(a - 1, 0) : b] if name))
-        parts = tuple(map(self._timed, section.parts))
-        return replace(section, start_time=start, end_time=max(start, end), speakers=speakers, parts=parts)
+    def _before_label(self, offset: int) -> int:
+        """The start of the label that this offset lies in or just after, or else the offset itself."""
+        after = bisect_right(self.labels, offset, key=lambda label: label[0])
+        if after and offset <= self.labels[after - 1][1]:
+            return self.labels[after - 1][0]
+        return offset
+
+    def _timed(self, sections: Sequence[Section]) -> tuple[Section, ...]:
+        timed = []
+        for section in sections:
+            start, end = self._before_label(section.start), self._before_label(section.end)
+            if section.end == len(self.text):
+                end = section.end
+            if start == end:  # it held nothing but a label
+                continue
+            text = self.text[start:end]
+            first, last = end - len(text.lstrip()), start + len(text.rstrip())
+            start_time = self.time_at(first)
+            end_time = max(start_time, self.time_at(last))
+            moved = replace(section, start=start, end=end, text=text, parts=self._timed(section.parts))
+            if moved.heading_span and moved.heading_span[1] > end:
+                moved.heading_span = None
+            moved.start_time, moved.end_time, moved.speakers = (
+                start_time,
+                end_time,
+                self._speakers(first, last),
+            )
+            timed.append(moved)
+        return tuple(timed)
+
+    def _speakers(self, start: int, end: int) -> tuple[str, ...]:
+        """Who speaks between two offsets, in the order in which they begin."""
+        first = max(bisect_right(self.turns, start, key=lambda turn: turn[0]) - 1, 0)
+        stop = bisect_left(self.turns, end, key=lambda turn: turn[0])
+        return tuple(dict.fromkeys(name for _, name in self.turns[first:stop] if name))
 
 # %% ../../nbs/8_source/4_io/5_speech/01_transcripts.ipynb #bef99b3a
 MAX_SECONDS = 1e10  # room for clocks that count from 1970
@@ -91,7 +124,8 @@ def _turns(text: str, captions: Iterable[Caption]) -> Iterator[tuple[int, str]]:
             start, named = found + len(said.text), dict(said.turns)
             for offset, speaker in ({0: ""} | named).items():
                 if speaker != speaking or named.get(offset) == "":
-                    yield found + offset, (speaking := speaker)
+                    speaking = speaker
+                    yield found + offset, speaker
 
 # %% ../../nbs/8_source/4_io/5_speech/01_transcripts.ipynb #73c62091
 def transcript_of(captions: Sequence[Caption], id: str = "", text: str | None = None) -> Transcript:
@@ -112,71 +146,52 @@ def objects(value: object, name: str) -> list[dict[str, Any]]:
         raise InputError(f'"{name}" must be a list of objects')
     return value
 
-
-def _times(item: dict[str, Any]) -> tuple[Any, Any]:
-    """The start and the end of a segment or a word in seconds, unchecked; None for what is not there."""
-    if isinstance(offsets := item.get("offsets"), dict):
-        start, end = (_number(offsets.get(key)) for key in ("from", "to"))
-        return None if start is None else start / 1000, None if end is None else end / 1000
-    if isinstance(pair := item.get("timestamp"), list) and len(pair) == 2:
-        return pair[0], pair[1]
-    start, duration = _number(item.get("start")), _number(item.get("duration"))
-    if "end" not in item and start is not None and duration is not None:
-        return start, start + duration
-    return item.get("start"), item.get("end")
-
-
-def _number(value: Any) -> float | None:
-    return float(value) if type(value) in (int, float) and abs(value) < 1000 * MAX_SECONDS else None
-
 # %% ../../nbs/8_source/4_io/5_speech/01_transcripts.ipynb #b985085a
-def _words(segment: dict[str, Any]) -> Iterator[Caption]:
+def _item_caption(start: Any, end: Any, text: object, per_second: int, reversed_words: list[str]) -> Caption:
+    """A caption from times that count `per_second` to the second."""
+    if as_number(start) is not None and as_number(end) is not None:
+        start, end = start / per_second, end / per_second
+        if end < start and len(str(text).split()) == 1:
+            reversed_words.append(f"{str(text).strip()[:40]!r} at {start:g} s")
+            end = start
+    return caption(start, end, text)
+
+
+def _words(segment: dict[str, Any], per_second: int, reversed_words: list[str]) -> Iterator[Caption]:
     for word in objects(segment.get("words"), "words"):
         if word.get("start") is not None:
-            yield caption(word["start"], word.get("end"), word.get("word", word.get("text")))
+            text = word.get("word", word.get("text"))
+            yield _item_caption(word["start"], word.get("end"), text, per_second, reversed_words)
     for token in objects(segment.get("tokens"), "tokens") if "offsets" in segment else ():
-        start, end = map(_number, _times(token))
+        start, end = map(as_number, times_of(token))
         if start is not None and end is not None and 0 <= start <= end:
             yield caption(start, end, token.get("text"))
 
 
-def whisper_captions(segments: object) -> list[Caption]:
+def whisper_captions(segments: object, on_note: OnNote = ignore) -> list[Caption]:
     """The captions in a recogniser's list of segments."""
-    items, captions, is_new_turn = objects(segments, "segments"), list[Caption](), False
+    items, captions, reversed_words = objects(segments, "segments"), list[Caption](), list[str]()
+    per_second, is_new_turn = 1, False
+    if counts_milliseconds(items):
+        per_second = 1000
+        on_note("took the times for milliseconds, since as seconds they are far too slow for speech")
     for number, segment in enumerate(items, 1):
         with blame(f"segment {number}"):
-            start, end = _times(segment)
+            start, end = times_of(segment)
             if start is None and isinstance(segment.get("timestamp"), list):
                 start = captions[-1].end if captions else 0
             if end is None and "timestamp" in segment:
-                following = _number(_times(items[number])[0]) if number < len(items) else None
-                end = max(start, following or 0) if _number(start) is not None else None
-            said = caption(start, end, segment.get("text", segment.get("word")), _words(segment))
+                following = as_number(times_of(items[number])[0]) if number < len(items) else None
+                end = max(start, following or 0) if as_number(start) is not None else None
+            said = _item_caption(
+                start, end, segment.get("text", segment.get("word")), per_second, reversed_words
+            )
+            said = said._replace(words=tuple(_words(segment, per_second, reversed_words)))
         speaker = "" if segment.get("speaker") is None else str(segment["speaker"]).strip()
         captions.append(said._replace(turns=((0, speaker),)) if speaker or is_new_turn else said)
         is_new_turn = segment.get("speaker_turn_next") is True
+    if reversed_words:
+        on_note(
+            f"words that end before they start, and were given no length: {', '.join(reversed_words[:5])}"
+        )
     return captions
-
-# %% ../../nbs/8_source/4_io/5_speech/01_transcripts.ipynb #34f77b1c
-def _captions_key(record: dict[str, Any]) -> str | None:
-    """The field that holds this record's timed speech, if one does."""
-    if record.get("segments") and "text" not in record:
-        return "segments"
-    for key, sign in (
-        ("segments", None),
-        ("transcription", "offsets"),
-        ("chunks", "timestamp"),
-        ("words", "word"),
-    ):
-        items = record.get(key)
-        first = items[0] if isinstance(items, list) and items else None
-        if isinstance(first, dict) and (sign is None or (sign in first and _times(first) != (None, None))):
-            return key
-    return None
-
-
-def _joined_pieces(items: Iterable[dict[str, Any]]) -> str | None:
-    """The text, if these captions are pieces of words."""
-    pieces = [str(item.get("text", "")) for item in items]
-    is_cut_up = all(len(p.split()) <= 1 for p in pieces) and any(p.startswith(" ") for p in pieces[1:])
-    return " ".join("".join(pieces).split()) if is_cut_up else None

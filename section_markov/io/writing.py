@@ -21,11 +21,10 @@ from itertools import chain
 from typing import Any
 
 from ..documents import Document, FilePath, InputError, Section, section_html, topic_colour
-from .columns import _beside
+from ._cells import SECTION_COLUMNS, distinct_names, in_batches
+from ._shown import markup_of, shown_sections, viewer, without_raw_html
 from section_markov.io.escaping import (
-    _cell_text,
-    _shown,
-    _without_html,
+    cell_text,
     csv_row,
     markdown_text,
     one_line,
@@ -35,25 +34,28 @@ from section_markov.io.escaping import (
 )
 from .fhir import as_fhir
 from .folders import suffix_of
-from .parquet import _SECTION_COLUMNS, _in_batches, write_parquet
+from .parquet import write_parquet
 from ..models.replacing import replacing
 
 # %% auto #0
-__all__ = ['PAGE_TOP', 'WRITERS', 'FORMAT_OF', 'as_text', 'as_jsonl', 'as_csv', 'as_markdown', 'as_vtt', 'label_studio_task',
-           'as_label_studio', 'as_html', 'checked', 'write_documents']
+__all__ = ['PAGE_TOP', 'WRITERS', 'FORMAT_OF', 'FORMATS', 'as_text', 'as_jsonl', 'as_csv', 'as_markdown', 'as_vtt',
+           'label_studio_task', 'as_label_studio', 'as_html', 'checked', 'write_documents']
 
 # %% ../../nbs/8_source/4_io/6_writing/03_writing.ipynb #16990338
 def as_text(documents: Iterable[Document], width: int | None = None, bold: bool = False) -> Iterator[str]:
     """Each section's topic, with its text indented below, wrapped if there is a `width`."""
     on, off = ("\x1b[1;36m", "\x1b[0m") if bold else ("", "")
     for number, document in enumerate(documents):
-        lines = [""] * bool(number) + [f"== {one_line(document.id)}"] * bool(document.id)
-        for section in document:
+        lines = [""] if number else []
+        if document.id:
+            lines.append(f"== {one_line(document.id)}")
+        texts = shown_sections(document, "html" if markup_of(document) == "html" else None)
+        for section, text in zip(document, texts, strict=True):
             when = "" if section.start_time is None else f"  {timestamp(section.start_time)[:-4]}"
             sure = "" if section.confidence is None else f"  {section.confidence:.0%} sure"
             who = f"  {one_line(', '.join(section.speakers))}" if section.speakers else ""
             lines.append(f"{on}[{one_line(section.topic)}]{off}{when}{who}{sure}")
-            for line in printable(section.text).strip().split("\n"):
+            for line in printable(text).strip().split("\n"):
                 parts = textwrap.wrap(line, max(width - 2, 20)) if width else [line]
                 lines += [f"  {part}".rstrip() for part in parts or [""]]
         yield "\n".join(lines if document.sections else [*lines, "(no sections)"]) + "\n"
@@ -67,9 +69,9 @@ def as_jsonl(documents: Iterable[Document]) -> Iterator[str]:
 def as_csv(documents: Iterable[Document]) -> Iterator[str]:
     """One row a section."""
     rest = iter(documents)
-    first = next(_in_batches(rest), [])
+    first = next(in_batches(rest), [])
     others = list(dict.fromkeys(column for document in first for column in document.row or ()))
-    yield csv_row(("document", *_SECTION_COLUMNS, *_beside(others, ("document", *_SECTION_COLUMNS))))
+    yield csv_row(("document", *SECTION_COLUMNS, *distinct_names(others, ("document", *SECTION_COLUMNS))))
     seen = set(others)
     for document in chain(first, rest):
         row = document.row or {}
@@ -79,34 +81,31 @@ def as_csv(documents: Iterable[Document]) -> Iterator[str]:
                 f"the CSV lacks {', '.join(late)}, first seen in {document.id}: write JSON Lines or Parquet to keep it",
                 stacklevel=2,
             )
-        passed = [_cell_text(row.get(column)) for column in others]
+        passed = [cell_text(row.get(column)) for column in others]
         for section in document.sections or [None]:
-            own = (getattr(section, name, None) for name in _SECTION_COLUMNS)
+            own = (getattr(section, name, None) for name in SECTION_COLUMNS)
             yield csv_row((document.id, *("; ".join(v) if isinstance(v, tuple) else v for v in own)), passed)
 
 # %% ../../nbs/8_source/4_io/6_writing/03_writing.ipynb #1f411c40
-def _markdown_blocks(section: Section, markup: str | None, is_word: bool) -> list[str]:
-    title = one_line(section.topic).replace("_", " ")
-    title, before = title[:1].upper() + title[1:], ""
-    if section.heading_span:
-        title, before = (
-            _title(section.heading or "") or title,
-            section.text[: section.heading_span[0] - section.start],
-        )
+def _markdown_blocks(section: Section, markup: str | None, show: Callable[[int, int], str]) -> list[str]:
+    topic = one_line(section.topic).replace("_", " ")
+    heading_start, heading_end = section.heading_span or (section.start, section.start)
+    title = _title(show(heading_start, heading_end)) or topic[:1].upper() + topic[1:]
     heading = f"## {markdown_text(title)}"
     if markup == "markdown":
         text = printable(section.text).strip("\n").rstrip()
         return [text] if section.heading_span else [heading, text]
-    body = markdown_text(_shown(section.body, markup))
-    if is_word:  # whose reader has written bold openings and headings as Markdown
+    body = markdown_text(show(heading_end, section.end))
+    if markup == "word":  # whose reader has written bold openings, headings and struck-out text as Markdown
         body = re.sub(r"(?m)^\\\*\\\*(.+?)\\\*\\\*", r"**\1**", body)
         body = re.sub(r"(?m)^(\\#){2,6} ", lambda marks: "#" * max(3, marks[0].count("#")) + " ", body)
-    return [markdown_text(_shown(before, markup)), heading, body]
+        body = re.sub(r"\\~\\~(.+?)\\~\\~", "", body)
+    return [markdown_text(show(section.start, heading_start)), heading, body]
 
 
 def _title(heading: str) -> str:
-    """A heading without its tags, its underline and the marks around it."""
-    words = html.unescape(re.sub(r"</?[a-zA-Z][^<>]*>|(?m:^\s*([^\w\s])\1+\s*$)", "", heading))
+    """A heading without its underline and the marks around it."""
+    words = re.sub(r"(?m)^\s*([^\w\s])\1+\s*$", "", heading)
     return " ".join(one_line(words).strip(" #*_:：-–—").split())
 
 # %% ../../nbs/8_source/4_io/6_writing/03_writing.ipynb #894824bf
@@ -132,15 +131,17 @@ def _with_whole_blocks(document: Document) -> Sequence[Section]:
 def as_markdown(documents: Iterable[Document]) -> Iterator[str]:
     """A title for each document that has a name, and a heading for each section."""
     for number, document in enumerate(documents):
-        is_markdown, is_word = document.markup == "markdown", suffix_of(document.id) == ".docx"
-        sections = _with_whole_blocks(document) if is_markdown else document.sections
-        blocks = [f"# {markdown_text(one_line(document.id))}"] * bool(document.id)
-        blocks += [
-            block for section in sections for block in _markdown_blocks(section, document.markup, is_word)
-        ]
-        blocks += [] if document.sections else [markdown_text(document.text)]
-        text = "\n" * bool(number) + "\n\n".join(filter(None, blocks)) + "\n"
-        yield _without_html(text) if is_markdown else text
+        markup = markup_of(document)
+        show = viewer(document, "html" if markup == "html" else None)
+        blocks = [f"# {markdown_text(one_line(document.id))}"] if document.id else []
+        for section in _with_whole_blocks(document) if markup == "markdown" else document.sections:
+            blocks += _markdown_blocks(section, markup, show)
+        if not document.sections:
+            blocks.append(markdown_text(show(0, len(document.text))))
+        text = "\n\n".join(filter(None, blocks)) + "\n"
+        if markup == "markdown":
+            text = without_raw_html(text)
+        yield "\n" + text if number else text
 
 # %% ../../nbs/8_source/4_io/6_writing/03_writing.ipynb #b49de7a9
 def as_vtt(documents: Iterable[Document]) -> Iterator[str]:
@@ -193,7 +194,7 @@ def as_label_studio(documents: Iterable[Document]) -> Iterator[str]:
     """A JSON list of tasks."""
     yield "["
     for number, document in enumerate(documents):
-        yield "," * bool(number) + "\n" + to_json(label_studio_task(document))
+        yield (",\n" if number else "\n") + to_json(label_studio_task(document))
     yield "\n]\n"
 
 # %% ../../nbs/8_source/4_io/6_writing/03_writing.ipynb #8b253e75
@@ -224,10 +225,10 @@ def as_html(documents: Iterable[Document]) -> Iterator[str]:
     counts: Counter[str] = Counter()
     for document in documents:
         counts.update(document.topics)
-        body = (
-            "".join(_when_and_who(section) + section_html(section) for section in document)
-            or document._repr_html_()
-        )
+        body = ""
+        for section, text in zip(document, shown_sections(document, markup_of(document)), strict=True):
+            body += _when_and_who(section) + section_html(replace(section, text=text))
+        body = body or document._repr_html_()
         yield printable(f"<article><h2>{html.escape(document.id)}</h2>{body}</article>\n")
     legend = "".join(
         f'<li style="background:{topic_colour(topic)}">{html.escape(one_line(topic))} ({count})</li>'
@@ -255,7 +256,7 @@ FORMAT_OF = {
     ".html": "html",
     ".parquet": "parquet",
 }
-_FORMATS = (*WRITERS, "parquet")
+FORMATS = (*WRITERS, "parquet")
 
 # %% ../../nbs/8_source/4_io/6_writing/03_writing.ipynb #e29657a7
 def checked(item: object) -> Document:
@@ -277,8 +278,8 @@ def write_documents(
     """
     name = os.fspath(path)
     format = format or FORMAT_OF.get(suffix_of(name))
-    if format not in _FORMATS:
-        raise InputError(f"{name}: name a format, one of {', '.join(_FORMATS)}")
+    if format not in FORMATS:
+        raise InputError(f"{name}: name a format, one of {', '.join(FORMATS)}")
     given = [documents] if isinstance(documents, Document) else map(checked, documents)
     with ExitStack() as stack:
         file: Any = stack.enter_context(replacing(name))

@@ -7,6 +7,8 @@ from __future__ import annotations
 
 import os
 import shutil
+import signal
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -45,6 +47,35 @@ def _partial(path: FilePath) -> Path:
     partial.touch(exist_ok=False)
     return partial
 
+# %% ../../nbs/8_source/1_shared/06_replacing.ipynb #9c236ef6
+_unfinished: set[Path] = set()
+
+
+def _remove_and_stop(number: int, frame: object) -> None:
+    for partial in list(_unfinished):
+        partial.unlink(missing_ok=True)
+    signal.signal(number, signal.SIG_DFL)
+    signal.raise_signal(number)
+    raise SystemExit(128 + number)  # a container's first process ignores the signal
+
+
+@contextmanager
+def _removed_at_the_end(partial: Path) -> Iterator[None]:
+    numbers = []
+    if threading.current_thread() is threading.main_thread():  # no other may set a handler
+        numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    taken_over = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
+    _unfinished.add(partial)
+    for number in taken_over:
+        signal.signal(number, _remove_and_stop)
+    try:
+        yield
+    finally:
+        partial.unlink(missing_ok=True)
+        _unfinished.discard(partial)
+        for number in taken_over:
+            signal.signal(number, signal.SIG_DFL)
+
 # %% ../../nbs/8_source/1_shared/06_replacing.ipynb #92f91396
 @contextmanager
 def replacing(path: FilePath) -> Iterator[BinaryIO]:
@@ -55,7 +86,7 @@ def replacing(path: FilePath) -> Iterator[BinaryIO]:
             yield stream
         return
     partial = _partial(path)
-    try:
+    with _removed_at_the_end(partial):
         with partial.open("wb") as file:
             if os.path.exists(path):
                 shutil.copymode(path, partial)
@@ -63,5 +94,3 @@ def replacing(path: FilePath) -> Iterator[BinaryIO]:
             file.flush()
             os.fsync(file.fileno())
         partial.replace(os.path.realpath(path))
-    finally:
-        partial.unlink(missing_ok=True)

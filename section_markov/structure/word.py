@@ -7,12 +7,21 @@ from __future__ import annotations
 
 import io
 import re
+import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Container, Iterator
 from itertools import groupby, takewhile
 from typing import Any
 
 from ..documents import MAX_CHARACTERS, InputError
+from section_markov.structure._symbols import (
+    APART,
+    UNKNOWN_SYMBOLS,
+    in_font,
+    subscript,
+    superscript,
+    with_digits_apart,
+)
 
 # %% auto #0
 __all__ = ['PARAGRAPHS', 'RUNS', 'docx_text']
@@ -49,36 +58,15 @@ def _level(lineage: list[Any]) -> int:
     for holder in lineage:
         level, name = holder.find(f"{_W}pPr/{_W}outlineLvl"), holder.find(f"{_W}name")
         if level is not None:
-            return min((int(level.get(f"{_W}val")) + 1) % 10, 6)
+            depth = int(level.get(f"{_W}val"))
+            return 0 if depth == 9 else min(depth + 1, 6)
         if name is not None and (named := re.fullmatch(r"(?i)heading ([1-9])", name.get(f"{_W}val", ""))):
             return min(int(named[1]), 6)
     return 0
 
 # %% ../../nbs/8_source/4_io/2_documents/02_word.ipynb #9c42e2e4
-_SYMBOL = dict(
-    zip(
-        [*range(0x20, 0x7F), *range(0xA0, 0xF0), *range(0xF1, 0xFF)],
-        " !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλµνοπθρστυϖωξψζ{|}∼"
-        "€ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…⏐⎯↵ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊〈®©™∑⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪"
-        "〉∫⌠⎮⌡⎞⎟⎠⎤⎥⎦⎫⎬⎭",
-        strict=True,
-    )
-)
-_WINGDINGS = dict(
-    zip(b" \x6f\xa8\x78\xfd\xfe\xfb\xfc\x9f\xa7\xdf\xe0\xe1\xe2\xe8", " ☐☐☒☒☑✗✓•▪←→↑↓→", strict=True)
-)
-_FONTS = {"symbol": _SYMBOL, "wingdings": _WINGDINGS}
 _SPECIAL = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-
-
-def _in_font(text: str, font: str) -> str:
-    """What a font shows for this text. Word stores a symbol font's codes as they are, or from U+F000 up."""
-    table = _FONTS.get(font.lower())
-    if table is None:
-        return text if text.isascii() else re.sub("[\uf020-\uf0ff]", "\ufffd", text)
-    return "".join(
-        table.get(ord(c) & 0xFF, "\ufffd") if c < "\u0100" or "\uf000" <= c <= "\uf0ff" else c for c in text
-    )
+_SPECIAL |= dict.fromkeys(("drawing", "pict", "object", "footnoteReference", "endnoteReference"), APART)
 
 
 def _answer(field: Any) -> str:
@@ -92,111 +80,309 @@ def _answer(field: Any) -> str:
         return "☐" if chosen(box, "checked", "default") in ("0", "false", "off") else "☒"
     for menu in field.iter(f"{_W}ddList"):
         entries = [entry.get(f"{_W}val") for entry in menu.iterfind(f"{_W}listEntry")]
-        return "".join(entries[int(chosen(menu, "result", "default")) :][:1])
+        choice = int(chosen(menu, "result", "default"))
+        return str(entries[choice]) if choice < len(entries) else ""
     return ""
 
 
-def _characters(run: Any, lineage: list[Any]) -> Iterator[str]:
+def _characters(run: Any, lineage: list[Any], unseen: Container[Any]) -> Iterator[str]:
     font = _setting(lineage, "rFonts", "ascii", "")
     wide_font = _setting(lineage, "rFonts", "hAnsi", "") or font  # for what is not ASCII
     for child in run:
-        if child.tag in (f"{_W}t", f"{_MATH}t"):
-            stretches = groupby(child.text or "", str.isascii)
-            yield from (_in_font("".join(each), font if plain else wide_font) for plain, each in stretches)
+        if child in unseen:
+            continue
+        if child.tag == f"{_W}t":
+            for is_ascii, stretch in groupby(child.text or "", str.isascii):
+                yield in_font("".join(stretch), font if is_ascii else wide_font)
         elif child.tag == f"{_W}sym":
             code = int(child.get(f"{_W}char"), 16)
-            yield _in_font(chr(code + 0xF000 * (code < 0x100)), child.get(f"{_W}font", ""))
+            yield in_font(chr(code + 0xF000 if code < 0x100 else code), child.get(f"{_W}font", ""))
         elif child.tag == f"{_W}fldChar":
             yield _answer(child)
         else:
             yield _SPECIAL.get(str(child.tag).removeprefix(_W), "")
 
 # %% ../../nbs/8_source/4_io/2_documents/02_word.ipynb #edd95a6d
-_RAISED = str.maketrans("0123456789+-−()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁽⁾")
-_MATH_SIGNS = {f"{_MATH}den": "/", f"{_MATH}sup": "^", f"{_MATH}sub": "_", f"{_MATH}rad": "√"}
+def _in_instructions(body: Any) -> set[Any]:
+    """The pieces of text that lie in the instruction of a field."""
+    unseen: set[Any] = set()
+    pending: list[Any] = []
+    starts: list[
+        int | None
+    ] = []  # for each open field, where its instruction starts; None once that has ended
+    for piece in body.iter(f"{_W}fldChar", f"{_W}t", f"{_W}sym", f"{_W}tab", f"{_W}br", f"{_MATH}oMath"):
+        mark = piece.get(f"{_W}fldCharType")
+        if starts:
+            pending.append(piece)
+        if mark == "begin":
+            starts.append(len(pending))
+        elif mark in ("separate", "end") and starts:
+            if (start := starts.pop()) is not None:
+                unseen.update(pending[start:])
+                del pending[start:]
+            if mark == "separate":
+                starts.append(None)
+    return unseen
+
+# %% ../../nbs/8_source/4_io/2_documents/02_word.ipynb #577acae9
+def _bracketed(text: str) -> str:
+    is_one_term = re.fullmatch(r"[\w.,]*|\([^()]*\)", text.replace(APART, ""))
+    return text if is_one_term else f"({text})"
 
 
-def _superscript(text: str) -> str:
-    if re.fullmatch(r"\s*[-+−()0-9]+\s*", text):
-        return text.translate(_RAISED)
-    return text if re.fullmatch(r"(?i)(st|nd|rd|th)?\W*", text) else f"^{text}"
+def _equation(node: Any) -> str:
+    """A node of an equation, on one line."""
+
+    def part(name: str) -> str:
+        return "".join(map(_equation, node.iterfind(_MATH + name)))
+
+    def sign(name: str, default: str) -> str:
+        setting = node.find(f"{node.tag}Pr/{_MATH}{name}")
+        return default if setting is None else str(setting.get(f"{_MATH}val", ""))
+
+    def scripts() -> str:
+        lower, upper = part("sub") or part("lim"), part("sup")
+        return (f"_{_bracketed(lower)}" if lower else "") + (f"^{_bracketed(upper)}" if upper else "") + APART
+
+    match str(node.tag).rpartition("}")[2]:
+        case "t":
+            return node.text or ""
+        case "del" | "moveFrom":
+            return ""
+        case "f":
+            return f"{APART}{_bracketed(part('num'))}/{_bracketed(part('den'))}{APART}"
+        case "d":
+            inside = sign("sepChr", "|").join(map(_equation, node.iterfind(f"{_MATH}e")))
+            return sign("begChr", "(") + inside + sign("endChr", ")")
+        case "sSub" | "sSup" | "sSubSup" | "limLow":
+            return part("e") + scripts()
+        case "sPre":
+            return f"{scripts()} {part('e')}"
+        case "rad":
+            return f"{superscript(part('deg'))}√{_bracketed(part('e'))}{APART}"
+        case "nary":
+            return f"{sign('chr', '∫')}{scripts()} {part('e')}"
+        case "acc":
+            return part("e") + sign("chr", "\u0302")
+        case "func" | "limUpp" | "mr" | "m" | "eqArr":
+            separator = "; " if node.tag in (f"{_MATH}m", f"{_MATH}eqArr") else " "
+            return separator.join(filter(None, map(_equation, node)))
+    return "".join(map(_equation, node))
+
+# %% ../../nbs/8_source/4_io/2_documents/02_word.ipynb #32252df6
+_ROMAN = {1000: "m", 900: "cm", 500: "d", 400: "cd", 100: "c", 90: "xc", 50: "l", 40: "xl", 10: "x", 9: "ix"}
+_ROMAN |= {5: "v", 4: "iv", 1: "i"}
 
 
-def _math_signs(run: Any) -> str:
-    """The signs of the denominators, powers and roots that start with this run of an equation."""
-    parts = (part for part in run.iterancestors(*_MATH_SIGNS) if next(part.iter(run.tag)) is run)
-    return "".join(_MATH_SIGNS[part.tag] for part in parts)[::-1]
+def _value(holders: list[Any], path: str, default: str = "") -> str:
+    """The first value that any of these elements has at a path such as `pPr/numPr/numId`."""
+    for holder in holders:
+        found = None if holder is None else holder.find("/".join(_W + step for step in path.split("/")))
+        if found is not None:
+            return str(found.get(f"{_W}val", default))
+    return default
+
+# %% ../../nbs/8_source/4_io/2_documents/02_word.ipynb #d1bb36e1
+def _numeral(number: int, form: str) -> str:
+    text = str(number)
+    if form.endswith("Letter") and 0 < number < 1000:
+        repeats, letter = divmod(number - 1, 26)
+        text = chr(ord("a") + letter) * (repeats + 1)
+    elif form.endswith("Roman") and 0 < number < 4000:
+        text = ""
+        for value, letters in _ROMAN.items():
+            count, number = divmod(number, value)
+            text += letters * count
+    return text.upper() if form.startswith("upper") else text.zfill(2 if form == "decimalZero" else 0)
+
+
+class _Lists:
+    """The counters of a document's lists."""
+
+    def __init__(self, definitions: Any) -> None:
+        self.lists = {one.get(f"{_W}numId"): one for one in definitions if one.tag == f"{_W}num"}
+        self.designs = {one.get(f"{_W}abstractNumId"): one for one in definitions}
+        self.counters: dict[str, dict[int, int]] = {}  # lists of one design count on from each other
+        self.begun: set[tuple[str, int]] = set()
+
+    def label(self, paragraph: list[Any]) -> str:
+        """Count a paragraph, given with its styles, and return the number that Word shows before it."""
+        id, depth = _value(paragraph, "pPr/numPr/numId"), int(_value(paragraph, "pPr/numPr/ilvl", "0"))
+        design = _value([self.lists.get(id)], "abstractNumId")
+        if design not in self.designs:
+            return ""
+
+        def setting(at: int, name: str, default: str) -> str:
+            level = f".//{_W}lvl[@{_W}ilvl='{at}']"
+            return _value([self.lists[id].find(level), self.designs[design].find(level)], name, default)
+
+        counts = {at: count for at, count in self.counters.get(design, {}).items() if at <= depth}
+        restart = _value([self.lists[id].find(f"{_W}lvlOverride[@{_W}ilvl='{depth}']")], "startOverride")
+        if restart and (id, depth) not in self.begun:
+            counts[depth] = int(restart)
+        else:
+            counts[depth] = counts[depth] + 1 if depth in counts else int(setting(depth, "start", "1"))
+        self.begun.add((id, depth))
+        self.counters[design] = counts
+        if setting(depth, "numFmt", "decimal") in ("bullet", "none"):
+            return ""
+
+        def numeral(placeholder: re.Match[str]) -> str:
+            at = int(placeholder[1]) - 1
+            return _numeral(counts.get(at, int(setting(at, "start", "1"))), setting(at, "numFmt", "decimal"))
+
+        return re.sub(r"%([1-9])", numeral, setting(depth, "lvlText", "")[:100])
 
 # %% ../../nbs/8_source/4_io/2_documents/02_word.ipynb #c0599b1e
 PARAGRAPHS = './/w:p[not(ancestor::*[local-name()="Fallback"])]'
 RUNS = ".//w:r[not(ancestor::w:del or ancestor::w:moveFrom or ancestor::w:sdt/w:sdtPr/w:showingPlcHdr)]"
 
 
-def _runs(paragraph: list[Any], styles: _Styles) -> Iterator[tuple[str, bool, bool]]:
-    """The text of each visible run in a paragraph's lineage, whether it is bold, and whether it is raised."""
+def _runs(paragraph: list[Any], styles: _Styles, unseen: Container[Any]) -> Iterator[tuple[str, bool, str]]:
+    """The text of each visible run in a paragraph's lineage, whether it is bold, and whether it is raised or lowered."""
     element = paragraph[0]
-    for run in element.xpath(f"{RUNS}[not(ancestor::w:rt)] | .//m:r[not(ancestor::w:del)]"):
+    equations = ".//m:oMath[not(ancestor::w:del or ancestor::m:oMath)]"
+    for run in element.xpath(f"{RUNS}[not(ancestor::w:rt or ancestor::m:oMath)] | {equations}"):
         lineage = _lineage(run, f"{_W}rPr/{_W}rStyle", styles) + paragraph[1:]
-        if next(run.iterancestors(element.tag)) is element and not _setting(lineage, "vanish"):
-            text = _math_signs(run) + "".join(_characters(run, lineage))
-            if text.strip() and (_setting(lineage, "strike") or _setting(lineage, "dstrike")):
-                text = f"~~{text}~~"
-            if text:
-                yield text, bool(_setting(lineage, "b")), _setting(lineage, "vertAlign") == "superscript"
+        is_in_text_box = next(run.iterancestors(element.tag)) is not element
+        if is_in_text_box or run in unseen or _setting(lineage, "vanish"):
+            continue
+        is_equation = run.tag == f"{_MATH}oMath"
+        text = APART + _equation(run) + APART if is_equation else "".join(_characters(run, lineage, unseen))
+        if text.strip(APART).strip() and (_setting(lineage, "strike") or _setting(lineage, "dstrike")):
+            text = f"~~{text}~~"
+        if text:
+            yield text, bool(_setting(lineage, "b")), _setting(lineage, "vertAlign")
 
 
-def _paragraph(element: Any, styles: _Styles) -> tuple[int, str]:
-    """A paragraph's level as a heading, and its Markdown."""
+def _paragraph(
+    element: Any, styles: _Styles, unseen: Container[Any] = (), label: str = ""
+) -> tuple[int, str]:
+    """A paragraph's level as a heading, and its Markdown. `label` is its number in a list."""
     lineage = _lineage(element, f"{_W}pPr/{_W}pStyle", styles)
     lines: list[list[tuple[str, bool]]] = [[]]
-    for (bold, raised), runs in groupby(_runs(lineage, styles), key=lambda run: run[1:]):
+    for (bold, position), runs in groupby(_runs(lineage, styles, unseen), key=lambda run: run[1:]):
         text = re.sub(r"(?<=[^~])~~~~(?=[^~])", "", "".join(run[0] for run in runs))  # struck runs join
-        first, *others = (_superscript(text) if raised else text).split("\n")
+        if position in ("superscript", "subscript") and text.strip(APART):
+            text = superscript(text) if position == "superscript" else subscript(text)
+        if label:
+            text, label = f"{label} {text}", ""
+        first, *others = text.split("\n")
         lines[-1].append((first, bold))
         lines += [[(other, bold)] for other in others]
     if level := _level(lineage):
-        words = " ".join("".join(text for text, _ in line) for line in lines).split()
+        words = with_digits_apart(" ".join("".join(text for text, _ in line) for line in lines)).split()
         return level, " ".join(["#" * level, *words]) if words else ""
-    return 0, "\n".join(map(_line, lines))
+    return 0, with_digits_apart("\n".join(map(_line, lines)))
 
 
 def _line(runs: list[tuple[str, bool]]) -> str:
     """One line, with `**` around its bold opening."""
     line = "".join(text for text, _ in runs)
-    bold = "".join(text for text, _ in takewhile(lambda run: run[1] or not run[0].strip(), runs)).strip()
-    line = line.replace(bold, f"**{bold}**", 1) if bold else line
+    bold = "".join(text for text, _ in takewhile(lambda run: run[1] or not run[0].strip(APART).strip(), runs))
+    if bold := bold.strip(APART).strip():
+        line = line.replace(bold, f"**{bold}**", 1)
     return re.sub(r"^(?: {4}| *\t)\s*", "  ", line)  # a deeper indent would mean code
 
 # %% ../../nbs/8_source/4_io/2_documents/02_word.ipynb #eefa8e79
-def _with_notes(document: Any, styles: _Styles) -> Iterator[tuple[int, str]]:
-    """Every paragraph's level and Markdown, and after it those of its notes."""
+_Embedded = Callable[[bytes, str], str]  # from a file's bytes and content type to its text
+_LINK = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
+_NOT_READ = {
+    "pictures": "//a:blip | //*[local-name()='imagedata']",
+    "embedded objects": "//w:object | //w:subDoc",
+    "charts and diagrams": "//c:chart | //dgm:relIds",
+    "comments": "//w:commentReference",
+    "EQ and SYMBOL fields": "//w:instrText[starts-with(normalize-space(), 'EQ') or starts-with(normalize-space(), 'SYMBOL')]",
+}
+
+
+def _parts(document: Any, *kinds: str) -> list[Any]:
+    """The XML of the parts of these kinds, such as "footnotes"."""
     from docx.oxml import parse_xml
 
-    parts = (link.target_part for link in document.part.rels.values() if link.reltype.endswith("notes"))
-    notes = {(f"{n.tag}Reference", n.get(f"{_W}id")): n for part in parts for n in parse_xml(part.blob)}
-    for element in document.element.xpath(PARAGRAPHS):
-        yield _paragraph(element, styles)
+    links = document.part.rels.values()
+    return [parse_xml(link.target_part.blob) for link in links if link.reltype.rpartition("/")[2] in kinds]
+
+
+def _paragraphs(document: Any, embedded: _Embedded | None, left_out: list[str]) -> Iterator[tuple[int, str]]:
+    """Every paragraph's level and Markdown, and after it those of its notes."""
+    styles, unseen = _styles_of(document), _in_instructions(document.element)
+    lists = _Lists([definition for part in _parts(document, "numbering") for definition in part])
+    notes = {
+        (f"{n.tag}Reference", n.get(f"{_W}id")): n
+        for part in _parts(document, "footnotes", "endnotes")
+        for n in part
+    }
+    for element in document.element.xpath(f"{PARAGRAPHS} | .//w:altChunk"):
+        if element.tag == f"{_W}altChunk":
+            try:
+                part = document.part.related_parts[element.get(_LINK)]
+                if embedded is None:
+                    raise InputError(part.content_type)
+                yield 0, embedded(part.blob, part.content_type)
+            except (InputError, KeyError) as error:
+                left_out.append(f"a file embedded by altChunk ({error})")
+            continue
+        is_deleted = element.find(f"{_W}pPr/{_W}rPr/{_W}del") is not None
+        label = "" if is_deleted else lists.label(_lineage(element, f"{_W}pPr/{_W}pStyle", styles))
+        yield _paragraph(element, styles, unseen, label)
         for mark in element.xpath(f"{RUNS}/*[self::w:footnoteReference or self::w:endnoteReference]"):
             if (note := notes.pop((mark.tag, mark.get(f"{_W}id")), None)) is not None:
                 yield 0, "(" + " ".join(_paragraph(p, styles)[1].strip() for p in note.iter(f"{_W}p")) + ")"
+    left_out += [name for name, path in _NOT_READ.items() if document.element.xpath(path)]
+    for kind in ("header", "footer"):
+        if any((text.text or "").strip() for part in _parts(document, kind) for text in part.iter(f"{_W}t")):
+            left_out.append(f"page {kind}s")
 
 # %% ../../nbs/8_source/4_io/2_documents/02_word.ipynb #25f0187c
-def docx_text(data: bytes) -> str:
-    """The text of a Word file, as Markdown. Needs the `docx` extra."""
+def _transitional(archive: zipfile.ZipFile) -> io.BytesIO:
+    """A Strict file under the usual namespaces."""
+    strict = re.compile(rb"http://purl\.oclc\.org/ooxml/(\w+)/")
+    renamed = io.BytesIO()
+    with zipfile.ZipFile(renamed, "w") as output:
+        for name in archive.namelist():
+            content = archive.read(name)
+            if name.endswith((".xml", ".rels")):
+                content = strict.sub(rb"http://schemas.openxmlformats.org/\1/2006/", content)
+            output.writestr(name, content)
+    return renamed
+
+
+def _opened(data: bytes, docx: Any) -> Any:
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    sizes = {part.filename: part.file_size for part in archive.infolist()}
+    if sum(sizes.values()) > 10 * MAX_CHARACTERS:
+        raise InputError(f"the Word file unpacks to more than {10 * MAX_CHARACTERS:,} bytes")
+    if sum(size for name, size in sizes.items() if name.endswith(".xml")) > MAX_CHARACTERS:
+        raise InputError(f"the Word file unpacks to more than {MAX_CHARACTERS:,} bytes of XML")
+    is_strict = b"purl.oclc.org/ooxml" in archive.read("_rels/.rels")
+    return docx.Document(_transitional(archive) if is_strict else io.BytesIO(data))
+
+# %% ../../nbs/8_source/4_io/2_documents/02_word.ipynb #1484c2cc
+def docx_text(
+    data: bytes, on_note: Callable[[str], object] = warnings.warn, embedded: _Embedded | None = None
+) -> str:
+    """The text of a Word file, as Markdown. Needs the `docx` extra.
+
+    `on_note` is told what was left out. `embedded` gives the text of an embedded file from its bytes and type.
+    """
     try:
         import docx
     except ImportError:
         raise InputError("reading .docx needs python-docx: pip install 'section-markov[docx]'") from None
-    limit, paragraphs = 10 * MAX_CHARACTERS, None
+    left_out: list[str] = []
     try:
-        if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()) <= limit:
-            document = docx.Document(io.BytesIO(data))
-            paragraphs = list(_with_notes(document, _styles_of(document)))
+        paragraphs = list(_paragraphs(_opened(data, docx), embedded, left_out))
+    except (InputError, MemoryError):
+        raise
     except Exception as error:  # zipfile, zlib, lxml and python-docx each have their own
         raise InputError("not a Word (.docx) file, or a damaged one") from error
-    if paragraphs is None:
-        raise InputError(f"the Word file unpacks to more than {limit:,} bytes")
     if any(level for level, _ in paragraphs):
         markup = re.compile(r"(?m)^( *)(?=#+\s|```|~~~|<[A-Za-z!?/])")
         paragraphs = [(level, text if level else markup.sub(r"\1\\", text)) for level, text in paragraphs]
-    return "\n".join(text for _, text in paragraphs)
+    text = "\n".join(text for _, text in paragraphs)
+    if "\ufffd" in text:
+        left_out.append(UNKNOWN_SYMBOLS)
+    if left_out:
+        on_note(f"left out: {', '.join(dict.fromkeys(left_out))}")
+    return text

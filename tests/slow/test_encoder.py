@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 from transformers import AutoConfig, AutoModel, PreTrainedTokenizerFast, set_seed
+from transformers.utils import logging
 
 import section_markov as sm
 from section_markov.encoder.network import windows
@@ -152,3 +153,29 @@ def test_the_long_runs_work_at_toy_size(folder, tmp_path, monkeypatch):
     assert real.keys() == set(encoder_trial._RUNS)
     for name, toy in stored("encoder").items():
         assert toy.keys() == real[name].keys() and toy["network"]["line_accuracy"] > 30
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"num_hidden_layers": 2},
+        {"num_hidden_layers": 0},
+        {"intermediate_size": 8},
+        {"model_type": "modernbert"},
+    ],
+)
+def test_weights_that_do_not_match_their_architecture_are_refused(tmp_path, change):
+    config = tiny_encoder(tmp_path) / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | change))
+    with pytest.raises(sm.InputError, match=r"weights do not match its config\.json"):
+        fetch_encoder(tmp_path)
+
+
+def test_a_truncated_checkpoint_is_refused_and_logging_is_left_as_it_was(tmp_path):
+    weights = tiny_encoder(tmp_path) / "model.safetensors"
+    before = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    fetch_encoder(tmp_path)
+    weights.write_bytes(weights.read_bytes()[:-100])
+    with pytest.raises(sm.InputError, match="damaged or cut short"):
+        fetch_encoder(tmp_path)
+    assert (logging.get_verbosity(), logging.is_progress_bar_enabled()) == before != (logging.ERROR, False)

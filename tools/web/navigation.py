@@ -22,6 +22,7 @@ TITLES = {
     "6_course": "The course",
     "1_shared": "Shared parts",
     "4_io": "Reading and writing",
+    "2_documents": "Documents and messages",
     "8_bundled": "The bundled model",
     "9_compat": "Earlier releases",
 }

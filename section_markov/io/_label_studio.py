@@ -11,26 +11,28 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..documents import InputError
-from .columns import _place
+from ._cells import find_column
+from ._recognisers import as_number
 from .folders import OnNote
-from .transcripts import _number, objects
+from .transcripts import objects
 
 # %% auto #0
-__all__ = ['label_studio_marks']
+__all__ = ['Controls', 'standing', 'label_studio_marks', 'controls_of', 'section_control', 'check_is_text']
 
 # %% ../../nbs/8_source/4_io/4_annotations/03_label_studio.ipynb #49772f75
-_Controls = dict[str, list[dict[str, Any]]]
+Controls = dict[str, list[dict[str, Any]]]
 
 
-def _standing(annotation: dict[str, Any]) -> tuple[bool, str]:
+def standing(annotation: dict[str, Any]) -> tuple[bool, str]:
+    """A key by which the best annotation sorts last."""
     return bool(annotation.get("ground_truth")), str(annotation.get("updated_at") or "")
 
 
-def _annotated(annotations: object) -> _Controls:
+def _annotated(annotations: object) -> Controls:
     kept = sorted(
-        (one for one in objects(annotations, "annotations") if not one.get("was_cancelled")), key=_standing
+        (one for one in objects(annotations, "annotations") if not one.get("was_cancelled")), key=standing
     )
-    controls: _Controls = {}
+    controls: Controls = {}
     for result in objects(kept[-1].get("result"), "result") if kept else []:
         value = result.get("value")
         if isinstance(value, dict) and ("labels" in value or result.get("type") == "labels"):
@@ -44,33 +46,33 @@ def label_studio_marks(annotations: object) -> list[Any]:
 
 # %% ../../nbs/8_source/4_io/4_annotations/03_label_studio.ipynb #a7b44675
 def _are_regions(value: object) -> bool:
-    marks = value if isinstance(value, list) else []
-    return all(isinstance(mark, dict) and "start" in mark for mark in marks) and any(
-        "labels" in m for m in marks
-    )
+    if not isinstance(value, list) or not all(isinstance(mark, dict) and "start" in mark for mark in value):
+        return False
+    return any("labels" in mark for mark in value)
 
 
-def _controls(record: dict[str, Any]) -> _Controls:
+def controls_of(record: dict[str, Any]) -> Controls:
     """The regions under each `Labels` control. There are none in another tool's record."""
     if "annotations" in record and "data" in record:
         return _annotated(record["annotations"])
-    return (
-        {} if record.get("sections") else {key: value for key, value in record.items() if _are_regions(value)}
-    )
+    if record.get("sections"):
+        return {}
+    return {key: value for key, value in record.items() if _are_regions(value)}
 
 # %% ../../nbs/8_source/4_io/4_annotations/03_label_studio.ipynb #7adadb75
-def _section_control(tasks: Sequence[tuple[str, _Controls]], named: str | None, on_note: OnNote) -> str:
+def section_control(tasks: Sequence[tuple[str, Controls]], named: str | None, on_note: OnNote) -> str:
     """The control that marks the sections, given each task's text and controls."""
     covered, lengths = Counter[str](), Counter[str]()
     for text, controls in tasks:
         for control, marks in controls.items():
-            covered[control] += sum(
-                int((_number(m.get("end")) or 0) - (_number(m.get("start")) or 0)) for m in marks
-            )
+            for mark in marks:
+                covered[control] += int(
+                    (as_number(mark.get("end")) or 0) - (as_number(mark.get("start")) or 0)
+                )
             lengths[control] += len(text)
     names = list(lengths)
     if named is not None:
-        if (place := _place(names, named)) is None:
+        if (place := find_column(names, named)) is None:
             raise InputError(f"no labels come from {named!r} (there are: {', '.join(names)})")
         return names[place]
     wide = names if len(names) == 1 else [name for name in names if 2 * covered[name] > lengths[name]]
@@ -84,7 +86,8 @@ def _section_control(tasks: Sequence[tuple[str, _Controls]], named: str | None, 
 _ADDRESS = re.compile(r"(?i)[a-z][a-z\d+.-]*://\S+|/data/\S+|(?:\S+|(?:/|[a-z]:\\).+)\.(?:txt|text|md|html?)")
 
 
-def _check_is_text(text: str) -> None:
+def check_is_text(text: str) -> None:
+    """Raise if a task's text is only the name of the place where its text is kept."""
     if len(text) < 4000 and _ADDRESS.fullmatch(text.strip()):
         raise InputError(
             f"the task holds a path or an address ({text.strip()[:60]}), and not the text: put the text in its place"
