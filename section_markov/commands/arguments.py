@@ -108,8 +108,8 @@ def train_arguments(parser: argparse.ArgumentParser) -> None:
         "corpus",
         nargs="+",
         metavar="CORPUS",
-        help="files or folders: text, Markdown, reStructuredText, HTML or Word with headings; JSON Lines; "
-        "exports of Label Studio, doccano or Prodigy; PubMed RCT; CSV, TSV or Parquet",
+        help="files or folders: text, Markdown, reStructuredText, HTML, Word, RTF or PDF with headings; "
+        "JSON Lines; exports of Label Studio, doccano or Prodigy; PubMed RCT; CSV, TSV or Parquet",
     )
     add("-o", "--output", required=True, metavar="MODEL", help="the model file to write, such as model.npz")
     add(
@@ -146,8 +146,8 @@ def segment_arguments(parser: argparse.ArgumentParser) -> None:
         "files",
         nargs="+",
         metavar="FILE",
-        help="files or folders: text, Markdown, reStructuredText, HTML, Word, JSON Lines, CSV, Parquet, "
-        "a recogniser's JSON, SRT or WebVTT; - is standard input",
+        help="files or folders: text, Markdown, reStructuredText, HTML, Word, RTF, PDF, HL7 v2, FHIR, "
+        "JSON Lines, CSV, Parquet, a recogniser's JSON, SRT or WebVTT; - is standard input",
     )
     add("-o", "--output", default="-", metavar="FILE", help="where to write (default: standard output)")
     add("--format", choices=FORMATS, help="default: by the name of --output, or else text")

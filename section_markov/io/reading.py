@@ -233,7 +233,7 @@ def read_labelled(
     plain: list[Document] = []
     for path in find_files(paths, on_note, on_error):
         with blame(name := name_of(path), on_error):
-            kind, lines = open_file(path, encoding)
+            kind, lines = open_file(path, encoding, warn if on_note is ignore else on_note)
             if (kind := _kind_for(kind, path, named)) == "text":
                 plain += documents_in(kind, lines, name, labels=False)
             else:
