@@ -16,7 +16,7 @@ def standing_alone(readme: str) -> str:
     text = re.sub(r"(?m)^<!--.*-->\n+|^!\[.*\]\((?!http).*\)\n+", "", readme)
     text = re.sub(r"\[([^][]*)\]\((?!http)[^()]*\)", r"\1", text)
     text = re.sub(r"(?m)^In a clone .*\n+```sh\n[^`]*```\n+|^Install it from the clone.*?\. ", "", text)
-    return text.replace("pip install .\n", f"pip install {settings['lib_name']}\n")
+    return text.replace("pip install .\n", "")
 
 
 setup(

@@ -49,6 +49,13 @@ def test_one_bad_row_in_a_thousand(tmp_path, name, good, bad, at):
     assert len(errors) == 1 and any(place in errors[0] for place in (": line ", ": id x"))
 
 
+def test_a_record_past_the_limit_costs_only_itself(tmp_path):
+    rows = [RECORD.format(1), json.dumps({"text": "a" * 53_000_000}), RECORD.format(3)]
+    (tmp_path / "a.jsonl").write_text("\n".join(rows))
+    documents, _, (error,) = read(tmp_path / "a.jsonl")
+    assert [one.id for one in documents] == ["1", "3"] and "line 2: this is longer than the limit" in error
+
+
 def test_one_bad_file_in_a_thousand(tmp_path):
     for number in range(1000):
         (tmp_path / f"{number}.rtf").write_text("{\\rtf1 Rest." if number == 500 else "{\\rtf1 Rest.}")

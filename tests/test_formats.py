@@ -1,6 +1,7 @@
 """What hospitals send is read as a person would see it. Every note here is made up."""
 
 import base64
+import cProfile
 import csv
 import html
 import io
@@ -166,6 +167,7 @@ def message(*segments, id="M1", kind="ORU^R01"):
         ([r"OBX|1|TX|R||50 \XC2\\XB5\g\X0D0A\Rest"], "50 µg\nRest"),
         (["OBX|1|TX|R||Rest\n\nand te", "ADD|a.||||||F"], "Rest\n\nand tea."),
         (["OBX|1|SN|^CRP||<^5|mg/L", "OBX|2|CE|^Culture||N^No growth^L"], "CRP: <5 mg/L\nCulture: No growth"),
+        (["OBX|1|TX|71020&GDT||Clear.", "OBX|2|TX|71020&IMP||Normal."], "Clear.\nImpression:\nNormal."),
         (["OBX|1|TX|R||10 mg||||||W", "OBX|2|TX|R||5 mg||||||C"], "5 mg"),
         ([r"OBX|1|FT|R||{\E\rtf1 Plan:\E\pa", r"OBX|2|FT|R||r Rest.}"], "Plan:\nRest."),
         (["OBX|1|ED|R||^TEXT^HTML^Base64^" + base64.b64encode(b"<p>2</p>30").decode()], "2\n30"),
@@ -276,7 +278,7 @@ def test_a_filled_form(read):
 
 
 def test_scans_and_passwords(read):
-    assert "needs OCR" in read("a.pdf", drawn(then=scan))[2]
+    assert "needs OCR" in read("a.pdf", drawn((50, 800, "Fax, page 1"), then=scan))[2]
     notes, notices, _ = read("a.pdf", drawn((50, 700, "Rest."), then=lambda c: (c.showPage(), scan(c))))
     assert notes and notices.endswith("need OCR: 2")
     assert "password" in read("a.pdf", drawn((50, 700, "Rest."), encrypt="secret"))[2]
@@ -376,6 +378,22 @@ def test_strict_ooxml(read):
 
 
 # Limits
+
+
+@pytest.mark.parametrize("suffix", WRITERS)
+def test_ten_times_the_text_takes_about_ten_times_the_calls(read, suffix):
+    def calls(copies):
+        content = WRITERS[suffix](NOTE * copies)
+        with cProfile.Profile() as profile:
+            "".join(
+                writing.as_fhir(
+                    sm.Document.from_parts([("plan", d.text)]) for d in read(f"a.{suffix}", content)[0]
+                )
+            )
+        return sum(entry.callcount for entry in profile.getstats())
+
+    calls(1)  # imports
+    assert calls(200) < 12 * calls(20)
 
 
 def pdf_with_content(packed):

@@ -119,6 +119,14 @@ def _name(message: Any, observation: Any, on_note: OnNote) -> str:
     return _unescaped(message, name or code, on_note).strip()
 
 
+def _heading(message: Any, observation: Any, on_note: OnNote) -> str:
+    """The name of a text, if it has one in words. Radiology marks its impression with a suffix to the code."""
+    code, name, *_ = _components(observation, 3)
+    if code.endswith(message.separators[4] + "IMP"):
+        return "Impression"
+    return _name(message, observation, on_note) if name or code.replace(" ", "").isalpha() else ""
+
+
 def _attached(message: Any, observation: Any, on_note: OnNote) -> str:
     _, kind, subtype, encoding, data, *_ = _components(observation, 5)
     if message.separators[2] in _field(observation, 5):
@@ -134,7 +142,7 @@ def _attached(message: Any, observation: Any, on_note: OnNote) -> str:
     kind = {"im": "image", "si": "image", "ns": "image", "au": "audio"}.get(kind.lower(), kind or "text")
     return seen_text(read_attachment(content, subtype if "/" in subtype else f"{kind}/{subtype}", on_note))
 
-
+# %% ../../nbs/8_source/4_io/2_documents/06_hl7.ipynb #430a3a60
 def _result(message: Any, observation: Any, on_note: OnNote) -> str:
     """A number or a code as a viewer lists it: with its name, its unit, its range and its flag."""
     kind, (_, _, repeat, component, _) = _field(observation, 2), message.separators
@@ -153,7 +161,7 @@ def _result(message: Any, observation: Any, on_note: OnNote) -> str:
 # %% ../../nbs/8_source/4_io/2_documents/06_hl7.ipynb #93e5fb78
 def _report_lines(message: Any, segments: list[Any], on_note: OnNote) -> Iterator[str]:
     texts = [s for s in segments if str(s[0]) == "OBX" and _field(s, 2) in _TEXT_TYPES]
-    has_headings = len({re.sub(r"\d", "", _name(message, text, on_note)) for text in texts}) > 1
+    has_headings = len({re.sub(r"\d", "", _heading(message, text, on_note)) for text in texts}) > 1
     heading = ""
     for segment in segments:
         kind, value = _field(segment, 2), _field(segment, 5)
@@ -172,7 +180,7 @@ def _report_lines(message: Any, segments: list[Any], on_note: OnNote) -> Iterato
             if not re.fullmatch(r"[A-Z]?", _field(segment, 11)) or len(_field(segment, 6).split()) > 2:
                 on_note(f"OBX {_field(segment, 1)} may be cut short by a separator that was not escaped")
             text = value if is_rtf(value) and "\\E\\" not in value else _unescaped(message, value, on_note)
-            name, unit = _name(message, segment, on_note), _components(segment, 6)[0]
+            name, unit = _heading(message, segment, on_note), _components(segment, 6)[0]
             if has_headings and name not in ("", heading) and not text.lower().startswith(name.lower()):
                 yield f"{name.rstrip(':')}:"
             heading = name

@@ -47,7 +47,7 @@ class _Drawing(NamedTuple):
 
     glyphs: list[_Glyph]
     rules: list[tuple[float, float, float]]  # the height, left and right of each thin level line
-    pictures: list[str]
+    pictures: list[float]  # the area of each
 
 # %% ../../nbs/8_source/4_io/2_documents/04_pdf.ipynb #eab0e74e
 def _recorder(resources: Any, drawing: _Drawing, invisible: list[_Glyph], reach: float) -> Any:
@@ -90,7 +90,8 @@ def _recorder(resources: Any, drawing: _Drawing, invisible: list[_Glyph], reach:
                 drawing.rules.append(((min(ys) + max(ys)) / 2, min(xs), max(xs)))
 
         def render_image(self, name: str, stream: Any) -> None:
-            drawing.pictures.append(name)
+            a, b, c, d = (self.ctm or (0, 0, 0, 0))[:4]
+            drawing.pictures.append(abs(a * d - b * c))
 
     return Recorder(resources)
 
@@ -163,7 +164,7 @@ def _without_struck(drawing: _Drawing, left_out: set[str]) -> Iterator[_Glyph]:
         near = rules[bisect_left(heights, low) : bisect_right(heights, high)][:100]
         middle = (glyph.left + glyph.right) / 2
         # A rule much longer than any line of text is part of the page's design.
-        if glyph.angle == 0 and any(a < middle < b and b - a < 60 * glyph.size for _, a, b in near):
+        if glyph.angle == 0 and any(a < middle < b and b - a < 80 * glyph.size for _, a, b in near):
             left_out.add("text with a line through it")
             yield glyph._replace(text="")
         else:
@@ -315,7 +316,7 @@ def _opened(data: bytes, pypdf: Any) -> Any:
 
 # %% ../../nbs/8_source/4_io/2_documents/04_pdf.ipynb #e19cb297
 def _pages(data: bytes, pypdf: Any, left_out: set[str]) -> Iterator[tuple[str, bool]]:
-    """The text of each page, and whether it has a picture."""
+    """The text of each page, and whether it is a scan. One may bear a line of real text, such as a fax's stamp."""
     from pdfminer.pdfinterp import PDFResourceManager
     from pdfminer.pdfpage import PDFPage
 
@@ -325,7 +326,12 @@ def _pages(data: bytes, pypdf: Any, left_out: set[str]) -> Iterator[tuple[str, b
     for page, annotated in zip(PDFPage.get_pages(io.BytesIO(data)), reader.pages, strict=True):
         drawing = _drawing_of(page, resources)
         _add_annotations(annotated, drawing, left_out)
-        yield _page_text(list(_without_struck(drawing, left_out))), bool(drawing.pictures)
+        text = _page_text(list(_without_struck(drawing, left_out)))
+        is_mostly_picture = 2 * sum(drawing.pictures) > annotated.mediabox.width * annotated.mediabox.height
+        is_scan = is_mostly_picture and len(text) < 200
+        if drawing.pictures and not is_scan:
+            left_out.add("pictures")
+        yield text, is_scan
 
 
 def pdf_text(data: bytes, on_note: OnNote) -> str:
@@ -342,14 +348,13 @@ def pdf_text(data: bytes, on_note: OnNote) -> str:
     except Exception as error:  # a damaged file can raise almost anything in either library
         raise InputError(f"not a PDF, or a damaged one ({str(error)[:80]})") from error
     text = "\n\f".join(page for page, _ in pages) + "\n"
-    if 2 * text.count("\ufffd") >= len("".join(text.split())):
+    unread = [str(number) for number, (page, is_scan) in enumerate(pages, 1) if is_scan or not page]
+    if len(unread) == len(pages) or 2 * text.count("\ufffd") >= len("".join(text.split())):
         raise InputError("the PDF has no text that can be read, and may be a scan: it needs OCR first")
-    # A scan may bear a line of real text, such as a fax machine's stamp.
-    scans = [str(n) for n, (page, has_picture) in enumerate(pages, 1) if has_picture and len(page) < 100]
-    if scans:
-        on_note(f"these pages are pictures with little or no text, and need OCR: {', '.join(scans)}")
-    elif any(has_picture for _, has_picture in pages):
-        left_out.add("pictures")
+    if unread:
+        on_note(
+            f"these pages have little or no text, and unless they are blank need OCR: {', '.join(unread)}"
+        )
     if "\ufffd" in text:
         left_out.add(UNKNOWN_SYMBOLS)
     if re.search("[\u0590-\u06ff]", text):

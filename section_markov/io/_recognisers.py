@@ -6,7 +6,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from statistics import median
 from typing import Any
 
 from ..documents import InputError
@@ -47,7 +46,7 @@ def counts_milliseconds(items: Iterable[_Item]) -> bool:
         if words := str(item.get("text", item.get("word", ""))).split():
             # Chinese and Japanese have no spaces, so a long stretch counts as several words.
             paces.append((end - start) / max(len(words), sum(map(len, words)) / 8))
-    return bool(paces) and median(paces) > 20
+    return bool(paces) and sorted(paces)[len(paces) // 2] > 20
 
 # %% ../../nbs/8_source/4_io/5_speech/02_recognisers.ipynb #310f9a94
 _SIGNS = {"transcription": "offsets", "chunks": "timestamp", "utterances": "text", "words": "word"}

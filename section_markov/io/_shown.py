@@ -33,7 +33,8 @@ def _rendered(markdown: str) -> str:
     from section_markov.structure._html import visible_text
 
     def item(self: Any, tokens: Any, i: int, *_: Any) -> str:
-        return f"<li>{'' if tokens[i].info else '• '}"
+        number = tokens[i].info  # as it was typed
+        return f"<li value={number}>" if number else "<li>• "
 
     parser = MarkdownIt("commonmark", {"breaks": True}).enable(["table", "strikethrough"])
     parser.add_render_rule("list_item_open", item)

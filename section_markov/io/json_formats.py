@@ -110,6 +110,7 @@ def json_values(lines: Iterator[str], on_error: OnError = None) -> Iterator[tupl
     for number, line in chain([(first_number, first)], numbered):
         if line.strip():
             with blame(f"line {number}", on_error):
+                check_size(len(line))
                 value = parse_json(line.rstrip())
                 yield "line", number, value
 

@@ -79,7 +79,7 @@ def _peeked(lines: Iterator[str]) -> tuple[str, Iterator[str]]:
         top.append(line)
         if line.strip():
             top += islice(lines, 5)
-            return "".join(top), chain(top, lines)
+            return "".join(line[:100_000] for line in top), chain(top, lines)
     raise InputError("the file is empty")
 
 
@@ -98,7 +98,10 @@ def open_file(path: str, encoding: str | None, on_note: OnNote = warn) -> tuple[
         text = _binary_text(kind, blocks, on_note)
     else:
         may_hold_nuls = kind_of(path, first_block[:200].decode("latin-1")) in ("table", "json", "hl7", "rtf")
-        opening, lines = _peeked(lines_of(blocks, encoding, 0.1 if may_hold_nuls else 0, on_note))
+        are_records = suffix_of(path) in (".jsonl", ".ndjson")
+        opening, lines = _peeked(
+            lines_of(blocks, encoding, 0.1 if may_hold_nuls else 0, on_note, are_records)
+        )
         if (kind := kind_of(path, opening)) != "rtf":
             return kind, lines
         text = rtf_text(join_lines(lines), on_note)

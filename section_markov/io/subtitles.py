@@ -8,7 +8,6 @@ from __future__ import annotations
 import html
 import re
 from collections.abc import Iterator
-from importlib.resources import files
 from itertools import pairwise
 
 from ..documents import InputError
@@ -151,6 +150,8 @@ def _with_voices(payloads: list[str]) -> list[str]:
     if 3 * len(names) < 2 * len(payloads) or any(map(_VOICE.search, payloads)):
         return payloads
     if len(set(names)) == len(names):
+        from importlib.resources import files
+
         headings = (files("section_markov") / "data/clinical_headings.txt").read_text(encoding="utf-8")
         if len(names) < 2 or {name.lower() for name in names} & set(headings.splitlines()):
             return payloads

@@ -129,11 +129,17 @@ _MOST_BLANK = 2_000_000  # characters in a row
 
 def lines_of(
     blocks: Iterable[bytes], encoding: str | None, nul_share: float = 0,
-    on_note: Callable[[str], object] | None = None,
+    on_note: Callable[[str], object] | None = None, are_records: bool = False,
 ) -> Iterator[str]:  # fmt: skip
-    """The lines in these blocks. The arguments are those of `decode_blocks`."""
-    rest, blank = "", 0
+    """The lines in these blocks. The other arguments are those of `decode_blocks`."""
+    rest, blank, skipped = "", 0, 0
     for number, text in enumerate(decode_blocks(blocks, encoding, nul_share, on_note)):
+        if skipped:  # the rest of a record that is too long
+            skipped += len(text)
+            check_size(skipped, 4 * MAX_CHARACTERS)
+            _, line_end, text = text.partition("\n")
+            if line_end:
+                skipped = 0
         blank = 0 if text.strip().strip(" \t\r\n,;|") else blank + len(text)
         if blank > _MOST_BLANK:
             raise InputError(f"blank lines run on past the limit of {_MOST_BLANK:,} characters")
@@ -142,6 +148,9 @@ def lines_of(
         if "\n" in unread or "\r" in unread:  # or a book on one line would be copied for every block
             *lines, rest = io.StringIO(rest, newline="").readlines()
             yield from lines
+        if are_records and len(rest) > MAX_CHARACTERS:
+            yield rest
+            rest, skipped = "", 0 if rest.endswith("\n") else len(rest)
         check_size(len(rest))
     if rest:
         yield rest

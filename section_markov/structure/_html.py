@@ -7,14 +7,16 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from html import unescape
 from html.parser import HTMLParser
 from itertools import accumulate, pairwise
 from typing import NamedTuple
+
+from ._symbols import in_font
 
 # %% auto #0
 __all__ = ['Page', 'visible_text', 'masked']
@@ -70,8 +72,8 @@ def _tokens(html: str) -> list[tuple[_Token, int]]:
 
 # %% ../../nbs/8_source/2_structure/04_html.ipynb #224870b9
 _PROPERTY = re.compile(
-    r"(?:^|;)\s*(display|visibility|opacity|font-size|font-weight|text-decoration|vertical-align|white-space)"
-    r"(?:-line)?\s*:([^;!]*)"
+    r"(?:^|;)\s*(display|visibility|opacity|font-(?:family|size|weight)|list-style|text-decoration|vertical-align"
+    r"|white-space)(?:-line|-type)?\s*:([^;!]*)"
 )
 _SELECTOR = re.compile(r"[\w.#\s>-]+")
 
@@ -104,20 +106,26 @@ class _Rule(NamedTuple):
     properties: dict[str, str]
 
 
-def _rules_by_name(css: str) -> dict[str, list[_Rule]]:
-    """A style sheet's rules, each filed under one name (`b`, `.old`, `#dose`) that its element must have."""
+def _names(token: _Token) -> set[str]:
+    """The names by which a style sheet can select an element, such as `b`, `.old` and `#dose`."""
+    classes = token.attributes.get("class", "").lower().split()
+    return {token.tag, "#" + token.attributes.get("id", "").lower(), *("." + name for name in classes)}
+
+
+def _rules_by_name(css: str, in_use: set[str]) -> dict[str, list[_Rule]]:
+    """The rules that select by these names alone, each filed under one name that its element must have."""
     rules = defaultdict(list)
     for order, (selectors, declarations) in enumerate(_screen_rules(css)):
         properties = _properties(declarations)
         for selector in filter(_SELECTOR.fullmatch, selectors.split(",")):
             words = re.findall(r">|[^\s>]+", selector.lower())
             steps = [set(re.findall(r">|[.#]?[\w-]+", word)) for word in words]
-            if properties and steps and all(steps):
+            if properties and steps and all(step and step - {">"} <= in_use for step in steps):
                 precedence = selector.count("#"), selector.count("."), len(steps), order
                 rules[min(steps[-1])].append(_Rule(precedence, steps, properties))
     return dict(rules)
 
-
+# %% ../../nbs/8_source/2_structure/04_html.ipynb #ff53d799
 def _has_ancestors(steps: list[set[str]], ancestors: list[_Element]) -> bool:
     """Whether the open elements match these steps of a selector."""
     above = reversed(ancestors)
@@ -255,6 +263,7 @@ class _Walk:
         self.unbroken: list[tuple[int, int]] = []  # tags, hidden elements and wrapped lines
         self.wholes: list[tuple[_Element, int, int]] = []  # rows, code and menus, their ends and last pieces
         self.stack = [_Element()]
+        self.open_tags = Counter[str]()
         self.heading: _Element | None = None
         tokens = _tokens(html)
         sheets = [
@@ -262,11 +271,16 @@ class _Walk:
             for (tag, _), (text, end) in pairwise(tokens)
             if (tag.kind, tag.tag) == ("open", "style") and tag.attributes.get("media") != "print"
         ]
-        self.rules = _rules_by_name("\n".join(sheets))
+        self.rules = _rules_by_name(
+            "\n".join(sheets), {name for token, _ in tokens for name in _names(token)}
+        )
+        is_xml = html.startswith("<?xml")
         self.chosen_options = _chosen_options(tokens)
         for token, end in tokens:
             if token.kind == "text":
                 self.read_text(token.start, end)
+            elif is_xml and html.startswith("<![CDATA[", token.start):  # which HTML takes for a comment
+                self.read_text(token.start + 9, end - 3 if html.endswith("]]>", 0, end) else end)
             elif token.kind == "close":
                 self.unbroken.append((max(token.start - 1, 0), end))  # an end tag stays with its text
                 self.read_end_tag(token, end)
@@ -287,10 +301,11 @@ class _Walk:
         if is_link_in_heading and not re.search(r"\w", unescape(self.html[start:end])):
             return  # a `¶` that links to its own heading
         keeps_lines = element.style.get("white-space", "").startswith(("pre", "break-spaces"))
+        font = element.style.get("font-family", "").partition(",")[0].strip("\"' ")
         for found in _ENTITY_GAP_OR_WORDS.finditer(self.html, start, end):
             text = re.sub("[\xad\u200b\ufeff]", "", unescape(found[0]))  # these have no width
             if not text.isspace():
-                self.show(*found.span(), "text", text)
+                self.show(*found.span(), "text", in_font(text, font))
             elif not keeps_lines:
                 self.show(*found.span(), "space", " ")
             elif text[0] in "\r\n":
@@ -308,6 +323,7 @@ class _Walk:
         if token.tag in _HEADINGS and element.is_seen and not self.depth_of({"nav"}):
             self.heading = element
         self.stack.append(element)
+        self.open_tags[token.tag] += 1
         if token.kind == "empty" or token.tag in _EMPTY:
             self.close_from(len(self.stack) - 1, end, end)
 
@@ -318,8 +334,10 @@ class _Walk:
         elif token.tag in ("p", "br") and self.stack[-1].is_seen:  # a browser supplies the start tag
             self.show(end, end, "edge", "\n")
 
-    def depth_of(self, tags: Iterable[str], unless: Iterable[str] = ()) -> int:
+    def depth_of(self, tags: Collection[str], unless: Collection[str] = ()) -> int:
         """The depth of the innermost open element with one of these tags, or 0 if none is in reach."""
+        if not any(self.open_tags[tag] for tag in tags):
+            return 0
         for depth in range(len(self.stack) - 1, 0, -1):
             if self.stack[depth].tag in tags:
                 return depth
@@ -335,7 +353,8 @@ class _Walk:
         if token.tag in _BLOCKS and (depth := self.depth_of({"p"}, unless={"table", "button"})):
             self.close_from(depth, at, at)
         if token.tag in _BLOCKS and self.heading:  # one that is never closed ends at the next block
-            has_words = any(piece.kind == "text" for piece in self.pieces[self.heading.first_piece :][-20:])
+            latest = self.pieces[max(self.heading.first_piece, len(self.pieces) - 20) :]
+            has_words = any(piece.kind == "text" for piece in latest)
             if (has_words or token.tag in _HEADINGS) and (depth := self.depth_of(_HEADINGS)):
                 self.close_from(depth, at, at)
         self.close_from(_MAX_DEPTH, at, at)
@@ -343,11 +362,12 @@ class _Walk:
     def styled(self, token: _Token) -> _Element:
         """A new element, with the style that it inherits, has by default, is given by rules, and states itself."""
         parent, tag, attributes = self.stack[-1], token.tag, token.attributes
-        names = {tag, "#" + attributes.get("id", "").lower()}
-        names.update("." + name for name in attributes.get("class", "").lower().split())
-        inherited = ("visibility", "font-size", "font-weight", "white-space")
+        names = _names(token)
+        inherited = ("visibility", "font-family", "font-size", "font-weight", "list-style", "white-space")
         style = {name: parent.style[name] for name in inherited if name in parent.style}
         style.update({name: value for tags, name, value in _DEFAULT_STYLES if tag in tags})
+        if tag == "font" and "face" in attributes:
+            style["font-family"] = attributes["face"]
         if "hidden" in attributes or (tag == "dialog" and "open" not in attributes):
             style["display"] = "none"
         rules = [rule for name in names for rule in self.rules.get(name, ()) if rule.steps[-1] <= names]
@@ -393,7 +413,7 @@ class _Walk:
         stated = element.attributes.get("start" if element.tag == "ol" else "value", "")
         if element.tag in ("ol", "li") and re.fullmatch(r"\d{1,9}", stated):
             (element if element.tag == "ol" else parent).next_number = int(stated)
-        if (parent.tag, element.tag) == ("ol", "li"):
+        if (parent.tag, element.tag) == ("ol", "li") and "none" not in element.style.get("list-style", ""):
             number, kind = parent.next_number, parent.attributes.get("type")
             label = chr(ord(kind) + number - 1) if kind in ("a", "A") and 1 <= number <= 26 else number
             self.show(element.start, end, "number", f"{label}. ")
@@ -422,6 +442,7 @@ class _Walk:
         """Close the element at this depth, and all inside it. Its end tag, if any, lies from `start` to `end`."""
         while len(self.stack) > depth:
             element = self.stack.pop()
+            self.open_tags[element.tag] -= 1
             if element is self.heading:
                 pieces = [piece for piece in self.pieces[element.first_piece :] if piece.kind != "bold"]
                 title = " ".join(_joined(pieces).replace("¶", "").split())

@@ -161,7 +161,7 @@ def test_the_long_runs_work_at_toy_size(folder, tmp_path, monkeypatch):
         {"num_hidden_layers": 2},
         {"num_hidden_layers": 0},
         {"intermediate_size": 8},
-        {"model_type": "modernbert"},
+        {"model_type": "mpnet"},
     ],
 )
 def test_weights_that_do_not_match_their_architecture_are_refused(tmp_path, change):
