@@ -7,64 +7,129 @@ from __future__ import annotations
 
 import contextlib
 import hashlib
+import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
+from functools import cache, cached_property, update_wrapper
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 # %% auto #0
-__all__ = ['Function', 'TWINS', 'Array', 'ON_LINUX', 'USE_LARGE_PAGES', 'kernel', 'twin_of', 'fused', 'roomy', 'prefetch',
-           'on_first_compile']
-
-# %% ../nbs/5_speed/01_compiling.ipynb #ddad7312
-try:
-    import numba
-    from llvmlite import ir
-    from numba.core import event
-    from numba.extending import intrinsic
-
-    COMPILING = not numba.config.DISABLE_JIT  # which NUMBA_DISABLE_JIT=1 sets
-except ModuleNotFoundError:
-    COMPILING = False
+__all__ = ['Function', 'HAS_COMPILER', 'TWINS', 'PLAIN_CHARACTERS', 'LONGEST_PLAIN_TEXT', 'Array', 'ON_LINUX', 'USE_LARGE_PAGES',
+           'runs_compiled', 'Twins', 'twin_of', 'kernel', 'on_first_compile', 'fused', 'plain_twins',
+           'compile_from_now_on', 'job', 'roomy', 'prefetch']
 
 # %% ../nbs/5_speed/01_compiling.ipynb #f677c13f
 Function = TypeVar("Function", bound=Callable[..., Any])
+HAS_COMPILER = find_spec("numba") is not None and os.environ.get("NUMBA_DISABLE_JIT", "0") == "0"
+_compiled = ContextVar("compiled", default=HAS_COMPILER)
 
 
-def _watch_callees(compiled: Any) -> None:
-    """Numba drops cached code when its own file changes. It holds a copy of its callees, so their files must count too."""
-    index, module = compiled._cache._cache_file, compiled.py_func.__globals__
-    imported = (value for value in module.values() if isinstance(value, type(compiled)))
-    others = (value._cache for value in imported if value.__module__ != compiled.__module__)
-    stamps = [other._cache_file._source_stamp for other in others if hasattr(other, "_cache_file")]
-    index._source_stamp = hashlib.sha256(repr([index._source_stamp, *stamps]).encode()).hexdigest()
+def runs_compiled() -> bool:
+    """Whether a call made now goes to the tuned twin."""
+    return _compiled.get()
 
 
-def kernel(function: Function, freedoms: tuple[str, ...] = ("contract",)) -> Function:
-    """Compile on first use, run without the interpreter's lock, and keep the machine code for next time."""
-    if not COMPILING:
-        return function
-    compiled = numba.njit(nogil=True, error_model="numpy", fastmath=set(freedoms))(function)
-    if function.__module__ != "__main__":  # in a notebook a cached caller would miss edits to its callees
-        with contextlib.suppress(RuntimeError, AttributeError):  # no folder is writable, or numba has changed
-            compiled.enable_caching()
-            _watch_callees(compiled)
-    return cast(Function, compiled)
+class Twins:
+    """A function with a plain and a tuned version. `make_tuned` is called once, when the tuned one is needed."""
 
-# %% ../nbs/5_speed/01_compiling.ipynb #25c13bed
+    def __init__(self, plain: Callable[..., Any], make_tuned: Callable[[], Any], named_after: Any) -> None:
+        update_wrapper(self, named_after, updated=())
+        self.plain, self.make_tuned = plain, make_tuned
+
+    @cached_property
+    def tuned(self) -> Any:
+        return self.make_tuned()
+
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        function = self.tuned if _compiled.get() else self.plain
+        return function(*arguments, **options)
+
+    @property
+    def _numba_type_(self) -> Any:
+        """What numba asks of a name that a kernel calls. Compiled code always calls the tuned twin."""
+        return self.tuned._numba_type_
+
+    def __getattr__(self, name: str) -> Any:
+        """Numba's own attributes, such as `py_func` and `signatures`."""
+        if name.startswith("_") or name == "tuned" or not HAS_COMPILER:
+            raise AttributeError(name)
+        return getattr(self.tuned, name)
+
+    def __reduce__(self) -> str:
+        return str(self.__name__)  # pickled by name, like any function
+
+
 TWINS: dict[Callable[..., Any], Callable[..., Any]] = {}  # from each tuned function to its plain twin
 
 
 def twin_of(plain: Callable[..., Any]) -> Callable[[Function], Function]:
-    """Mark a function as the tuned twin of `plain`, which takes its place if there is no compiler."""
+    """Mark a function as the tuned twin of `plain`."""
 
-    def choose(tuned: Function) -> Function:
-        TWINS[tuned] = plain
-        return tuned if COMPILING else cast(Function, plain)
+    def pair(tuned: Function) -> Function:
+        twins = Twins(plain, lambda: tuned.tuned if isinstance(tuned, Twins) else tuned, tuned)
+        TWINS[twins] = plain
+        return cast(Function, twins)
 
-    return choose
+    return pair
+
+# %% ../nbs/5_speed/01_compiling.ipynb #25c13bed
+def _source_files(namespace: dict[str, Any]) -> set[str]:
+    """The file of a module, and of every module whose kernels it can reach."""
+    files, waiting = set(), [namespace]
+    while waiting:
+        module = waiting.pop()
+        if module["__file__"] not in files:
+            files.add(module["__file__"])
+            kernels = [value for value in module.values() if isinstance(value, Twins)]
+            waiting += [vars(sys.modules[each.__module__]) for each in kernels]
+    return files
+
+
+def _compile(function: Any, freedoms: tuple[str, ...]) -> Any:
+    compiled = _numba().njit(nogil=True, error_model="numpy", fastmath=set(freedoms))(function)
+    if function.__module__ != "__main__":  # a notebook has no file to watch
+        # No folder may be writable, or numba's cache may have changed. Compiling again is then merely slow.
+        with contextlib.suppress(RuntimeError, AttributeError, KeyError, OSError):
+            sources = sorted(Path(name).read_bytes() for name in _source_files(function.__globals__))
+            compiled.enable_caching()
+            compiled._cache._cache_file._source_stamp = hashlib.sha256(b"".join(sources)).hexdigest()
+    return compiled
+
+
+def kernel(function: Function, freedoms: tuple[str, ...] = ("contract",)) -> Function:
+    """Compile on first use, run without the interpreter's lock, and keep the machine code for next time."""
+    return cast(Function, Twins(function, lambda: _compile(function, freedoms), function))
+
+# %% ../nbs/5_speed/01_compiling.ipynb #de8c8f56
+_waiting_for_compile: list[Callable[[], object]] = []
+
+
+def on_first_compile(callback: Callable[[], object]) -> None:
+    """Call `callback` once, when a kernel is first compiled rather than read from the cache."""
+    _waiting_for_compile.append(callback)
+
+
+@cache
+def _numba() -> Any:
+    import numba
+    from numba.core import event
+
+    class Listener(event.Listener):  # type: ignore[misc]
+        def on_start(self, _: object) -> None:
+            while _waiting_for_compile:
+                _waiting_for_compile.pop()()
+
+        def on_end(self, _: object) -> None:
+            pass
+
+    event.register("numba:compile", Listener())
+    return numba
 
 # %% ../nbs/5_speed/01_compiling.ipynb #0ad81ecc
 def fused(function: Function) -> Function:
@@ -72,21 +137,73 @@ def fused(function: Function) -> Function:
     return twin_of(function)(kernel(function))
 
 # %% ../nbs/5_speed/01_compiling.ipynb #0ab58598
+PLAIN_CHARACTERS = {"cached": 40_000, "not cached": 1_000_000}  # about as slow as loading, and as compiling
+LONGEST_PLAIN_TEXT = 30_000  # characters
+_characters_so_far = 0.0
+
+
+@cache
+def _plain_allowance() -> int:
+    folder = Path(
+        os.environ.get("NUMBA_CACHE_DIR") or Path(sys.modules["section_markov"].__path__[0], "search")
+    )
+    return PLAIN_CHARACTERS["cached" if any(folder.rglob("viterbi.*.nbi")) else "not cached"]
+
+
+@contextlib.contextmanager
+def plain_twins() -> Iterator[None]:
+    """Within this block, on this thread, nothing is compiled."""
+    token = _compiled.set(False)
+    try:
+        yield
+    finally:
+        _compiled.reset(token)
+
+
+def compile_from_now_on() -> None:
+    """Use the tuned twins for jobs of any size."""
+    global _characters_so_far
+    _characters_so_far = np.inf
+
+
+def job(sizes: list[int]) -> contextlib.AbstractContextManager[None]:
+    """The block in which to work on texts of so many characters: with the plain twins, until compiling pays."""
+    global _characters_so_far
+    _characters_so_far += sum(sizes) + 300 * len(sizes)  # even an empty text costs something
+    if max(sizes, default=0) > LONGEST_PLAIN_TEXT:
+        compile_from_now_on()
+    return plain_twins() if _characters_so_far <= _plain_allowance() else contextlib.nullcontext()
+
+# %% ../nbs/5_speed/01_compiling.ipynb #3295d082
 Array = TypeVar("Array", bound=NDArray[Any])
 ON_LINUX, USE_LARGE_PAGES = sys.platform == "linux", 14
-if COMPILING:
-    _madvise = numba.types.ExternalFunction("madvise", numba.int32(numba.uintp, numba.uintp, numba.int32))
+
+
+def _madvise_function() -> Any:
+    types = _numba().types
+    external = types.ExternalFunction("madvise", types.int32(types.uintp, types.uintp, types.int32))
+    return _numba().njit(lambda address, size, advice: external(address, size, advice))
+
+
+def _no_hint(*arguments: int) -> None:
+    """A hint changes no result, so plain code gives none."""
+
+
+_madvise = Twins(_no_hint, _madvise_function, _no_hint)
 
 
 @kernel
 def roomy(array: Array) -> Array:
     """A new array as it is, after a hint to the system if it is large."""
-    if COMPILING and ON_LINUX and array.nbytes > 2**22:
+    if ON_LINUX and array.nbytes > 2**22:
         _madvise((array.ctypes.data // 4096 + 1) * 4096, array.nbytes - 4096, USE_LARGE_PAGES)
     return array
 
 # %% ../nbs/5_speed/01_compiling.ipynb #873f3464
-def _prefetch_instruction(typing_context: Any, address: Any) -> Any:
+def _prefetch_function() -> Any:
+    from llvmlite import ir
+    from numba.extending import intrinsic
+
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         pointer, number = ir.IntType(8).as_pointer(), ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [pointer, number, number, number])
@@ -94,10 +211,11 @@ def _prefetch_instruction(typing_context: Any, address: Any) -> Any:
         to_read, to_keep, as_data = number(0), number(3), number(1)
         builder.call(call, [builder.inttoptr(arguments[0], pointer), to_read, to_keep, as_data])
 
-    return numba.void(numba.int64), generate
+    instruction = intrinsic(lambda context, address: (_numba().void(_numba().int64), generate))
+    return _numba().njit(lambda address: instruction(address))
 
 
-_prefetch = intrinsic(_prefetch_instruction) if COMPILING else lambda address: None
+_prefetch = Twins(_no_hint, _prefetch_function, _no_hint)
 
 
 @kernel
@@ -107,20 +225,3 @@ def prefetch(table: NDArray[Any], row: int) -> None:
     for offset in range(0, table.strides[0] - 1, 64):
         _prefetch(start + offset)
     _prefetch(start + table.strides[0] - 1)
-
-# %% ../nbs/5_speed/01_compiling.ipynb #3fca7820
-def on_first_compile(callback: Callable[[], object]) -> None:
-    """Call `callback` once, when a kernel is first compiled rather than read from the cache."""
-    if not COMPILING:
-        return
-    pending = [callback]
-
-    class Listener(event.Listener):  # type: ignore[misc]
-        def on_start(self, _: object) -> None:
-            while pending:
-                pending.pop()()
-
-        def on_end(self, _: object) -> None:
-            pass
-
-    event.register("numba:compile", Listener())

@@ -15,7 +15,7 @@ from typing import Any
 
 # %% auto #0
 __all__ = ['MAX_CHARACTERS', 'MAX_TOPICS', 'FilePath', 'Section', 'InputError', 'check_tiling', 'topic_colour', 'section_html',
-           'Document']
+           'tiles', 'Document']
 
 # %% ../nbs/1_method/01_documents.ipynb #e7c1609d
 class _Record:
@@ -124,7 +124,7 @@ def _frame(sections: Iterable[Section]) -> Any:
     return pandas.DataFrame(rows, columns=None if rows else ["start", "end", "topic", "text"])
 
 # %% ../nbs/1_method/01_documents.ipynb #39d44427
-def _tiles(text: str, starts: list[tuple[int, str]]) -> tuple[Section, ...]:
+def tiles(text: str, starts: list[tuple[int, str]]) -> tuple[Section, ...]:
     """Sections from their `(start, topic)`: each ends where the next one starts."""
     ends = [*[start for start, _ in starts[1:]], len(text)]
     return tuple([Section(a, b, topic, text[a:b]) for (a, topic), b in zip(starts, ends, strict=False)])
@@ -155,6 +155,7 @@ class Document(_Record):
     row: Mapping[str, Any] | None = _extra(None)  # the other columns of its row, if it came from a table
     markup: str | None = _extra(None)  # "markdown", "rst" or "html", if its file said so
     breaks: tuple[int, ...] = _extra(())  # further offsets where a section may start, such as a new speaker's
+    origin: Any = field(default=None, repr=False, compare=False)  # how its headings labelled it, if they did
 
     def __post_init__(self) -> None:
         self.sections = tuple(self.sections)
@@ -163,7 +164,7 @@ class Document(_Record):
     @classmethod
     def from_starts(cls, text: str, starts: Iterable[tuple[int, str]], id: str = "") -> Document:
         """Build a document from each section's `(start, topic)`. The first start is 0."""
-        return cls(text, _tiles(text, list(starts)), id)
+        return cls(text, tiles(text, list(starts)), id)
 
     @classmethod
     def from_parts(cls, parts: Iterable[tuple[str, str]], id: str = "", glue: str = " ") -> Document:

@@ -1,7 +1,11 @@
 import os
+from dataclasses import fields
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from section_markov._jit import compile_from_now_on
+from section_markov.documents import Section
 
 # The same cases on every run, and no failure because a machine is slow or a kernel is compiling.
 settings.register_profile(
@@ -9,6 +13,16 @@ settings.register_profile(
 )
 settings.load_profile("repeatable")
 os.environ["SECTION_MARKOV_MIRROR"] = "no-downloads://in-tests"
+# Most tests are small jobs, which would otherwise never reach a kernel.
+compile_from_now_on()
+
+
+def _every_field(section):
+    return [getattr(section, field.name) for field in fields(section)]
+
+
+# For users, `==` leaves out headings, parts, codes, paths and speakers. The tests compare everything.
+Section.__eq__ = lambda one, other: isinstance(other, Section) and _every_field(one) == _every_field(other)
 
 
 def pytest_configure(config):

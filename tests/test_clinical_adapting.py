@@ -8,7 +8,7 @@ import pytest
 import section_markov as sm
 from section_markov.cli import main
 from section_markov.examples import example_reports
-from section_markov.models.adapting import _trial_split
+from section_markov.models._held_back import hold_back
 
 
 @pytest.fixture(scope="module")
@@ -23,8 +23,8 @@ def accuracies(lines):
 
 def test_the_forms_of_a_document_are_held_back_together():
     forms = [sm.Document("text", id=str(number // 3)) for number in range(36)]
-    learnt, held = ({document.id for document in part} for part in _trial_split(forms))
-    assert (len(learnt), len(held), learnt & held) == (9, 3, set())
+    learnt, held = ({document.id for document in part} for part in hold_back(forms, 8))
+    assert (len(learnt), len(held), learnt & held) == (10, 2, set())
 
 
 def test_labels_that_do_harm_on_dev_are_not_followed(earlier):

@@ -82,7 +82,7 @@ def test_it_takes_a_number_of_sections_and_forced_cuts():
 
 def test_a_long_section_is_cut_where_cohesion_is_weakest():
     pieces = sm.CohesionModel(1).segment(TRUTH, max_words=450)
-    assert set(starts(TRUTH)) <= set(starts(pieces)) and len(set(pieces.topics)) == 1
+    assert len(pieces) > 1 and set(starts(pieces)) <= set(starts(TRUTH)) and len(set(pieces.topics)) == 1
 
 
 @settings(max_examples=25)
@@ -130,5 +130,5 @@ def test_what_is_too_long_to_stay_whole_is_cut_between_lines_or_tags():
     assert len(pieces) > 3 and all(piece.text.endswith("\n") for piece in pieces)
     assert code in "".join(as_markdown([pieces]))
     page = "<p>" + 'see <a href="one/two" class="a b">this</a> and ' * 9 + "</p>"
-    pieces = sm.CohesionModel(1).segment(page, max_words=12)
+    pieces = sm.CohesionModel(1).segment(page, max_words=7)
     assert len(pieces) > 3 and all(piece.text.count("<") == piece.text.count(">") for piece in pieces)

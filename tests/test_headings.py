@@ -280,7 +280,8 @@ def test_a_name_is_a_topic_at_one_level_and_a_sub_heading_at_another():
     usual, odd = "## Design\nThus.\n### Tests\nSome.\n## Costs\nLow.", "## Design\nSo.\n## Tests\nMany."
     first = learn_from_headings([usual, usual, odd])
     assert [document.topics for document in first.labelled[1:]] == [["design", "costs"], ["design", "tests"]]
-    assert learn_from_headings([usual, usual, odd], first.grouping) == first
+    declared = learn_from_headings([usual, usual, odd], first.grouping)
+    assert declared.labelled[0].topics == ["design", "tests", "costs"]  # the user's list outranks the markup
 
 
 @pytest.mark.parametrize(
@@ -327,7 +328,7 @@ def test_the_topics_file_is_short_and_lists_real_headings():
     ]
     grouping = learn_from_headings(texts).grouping
     assert len(grouping.topic_of) <= 250 and next(iter(grouping.by_topic())) == "plan"
-    remembered = grouping._common(1)
+    remembered = grouping.seen_in(1)
     assert {name for name in remembered if remembered[name] != NO_SECTION} == {
         "plan",
         *(word(n).lower() for n in range(300)),

@@ -54,10 +54,12 @@ def test_proposals_are_cut_at_their_headings():
     model = sm.SectionMarkovModel().fit(corpus.labelled, calibrate=False)
     wanted = [heading_lines(document.text, ["h2"]) for document in tests]
     for mode in ("trust", "only"):
-        found = 0
+        found = others = 0
         for answer, lines in zip(model.segment_many(tests, headings=mode), wanted, strict=True):
             assert all(answer.text[section.start - 1] == "\n" for section in answer.sections[1:])
             cuts = {answer.text.count("\n", 0, section.start) for section in answer.sections[1:]}
-            assert mode == "trust" or cuts <= heading_lines(answer.text, ["h1", "h2"])
+            unmarked = [s for s in answer.sections[1:] if not re.match(r"##? ", s.text)]
+            assert mode == "trust" or all(name_of(s.heading) in model.headings_ for s in unmarked)
+            others += len(unmarked)
             found += len(cuts & lines)
-        assert found >= 0.98 * sum(map(len, wanted)) > 300
+        assert found == sum(map(len, wanted)) > 300 and (mode == "trust" or others <= 10)

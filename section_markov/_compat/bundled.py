@@ -6,7 +6,8 @@
 from __future__ import annotations
 
 from ..documents import Document
-from ..models.layout import _usual_headings
+from ..models._learnt_headings import learnt_headings
+from ..structure._resolver import Names
 
 # %% auto #0
 __all__ = ['usual_headings']
@@ -14,4 +15,4 @@ __all__ = ['usual_headings']
 # %% ../../nbs/8_source/9_compat/10_old_bundled.ipynb #a25ec0f0
 def usual_headings(reports: list[Document]) -> dict[str, str]:
     """For each heading that five reports have, the topic that it usually opens, or that it opens none."""
-    return _usual_headings(reports, 5)
+    return learnt_headings(reports, 5, Names({}))[0]

@@ -9,9 +9,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from ..structure import _typed
+from ..structure._markdown import read_markdown
 from ..structure.headings import Heading
-from ..structure.markdown import _read_markdown
-from ..structure.typed_headings import _opening_heading, _run_in_headings
 from ..structure.word import _paragraph, _styles_of
 
 # %% auto #0
@@ -31,19 +31,19 @@ UNDERLINE = re.compile(r" {0,3}(={3,}|-{3,})\s*$")
 # %% ../../nbs/8_source/9_compat/07_old_headings.ipynb #637c508d
 def typed_heading(line: str, start: int, spaced: bool) -> Heading | None:
     """The heading that opens a line, if any. `spaced` says that the line above is blank."""
-    heading = _opening_heading(line, start, spaced, ())
+    heading = _typed.opening_heading(line, start, spaced, ())
     return heading._replace(end=start + len(line)) if heading and not re.search("[:：】]", line) else heading
 
 
 def run_in_headings(line: str, start: int) -> Iterator[Heading]:
     """The capitals and colon that follow the end of a sentence inside a line."""
-    return _run_in_headings(line, start, ())
+    return _typed.run_in_headings(line, start, ())
 
 
 def markdown_heading(line: str, below: str, start: int) -> Heading | None:
     """The Markdown heading on a line, if any. It may need the line `below`."""
     ended = line if line.endswith(("\n", "\r")) else line + "\n"
-    for heading in _read_markdown(ended + below, declared=False).headings[:1]:
+    for heading in read_markdown(ended + below, declared=False).headings[:1]:
         if heading.start == 0 and heading.name:
             end = len(line) + len(below) * (heading.end > len(ended))
             return heading._replace(

@@ -11,7 +11,7 @@ from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from .shared import Reporter, known_headings, open_model, read_corpus
+from .shared import Reporter, open_model, read_corpus
 from ..documents import Document
 from ..io.escaping import one_line, to_json
 from ..io.reading import read_grouping
@@ -55,8 +55,8 @@ def evaluate(args: Namespace, reporter: Reporter) -> None:
     from section_markov.models.segmenter import unknown_topics
 
     model = open_model(args.model, reporter)
-    grouping = known_headings(model, args.topics)
-    corpus = read_corpus(args.corpus, args, grouping, reporter, reporter.error)
+    grouping = read_grouping(args.topics)
+    corpus = read_corpus(args.corpus, args, grouping, reporter, reporter.error, known=model.headings_)
     if not (documents := corpus.documents):  # every file has had its complaint
         return
     if unknown := unknown_topics(documents, model.topics_):
@@ -75,7 +75,7 @@ def evaluate(args: Namespace, reporter: Reporter) -> None:
         documents,
         boundaries=args.boundaries,
         headings=headings,
-        topics=read_grouping(args.topics),
+        topics=grouping,
     )
     metrics = compare(
         documents, reporter.progress(answers, len(documents)) if sys.stderr.isatty() else answers

@@ -9,7 +9,7 @@ import os
 import stat
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, TextIO
 
@@ -25,6 +25,7 @@ from ..models.replacing import check_writable
 if TYPE_CHECKING:
     from section_markov.models.segmenter import Segmenter
     from section_markov.structure.heading_groups import Grouping
+    from section_markov.structure.heading_topics import HeadedCorpus
 
 # %% auto #0
 __all__ = ['Reporter', 'open_model', 'check_output', 'known_headings', 'read_corpus']
@@ -99,10 +100,22 @@ def known_headings(model: Segmenter | None, topics_file: str | None) -> Grouping
 
 # %% ../../nbs/8_source/6_commands/02_commands.ipynb #832cf16a
 def read_corpus(
-    paths: Paths, args: Namespace, grouping: Grouping | None, reporter: Reporter, on_error: OnError
-) -> Labelled:
-    """Labelled documents, read as the flags say."""
+    paths: Paths, args: Namespace, grouping: Grouping | None, reporter: Reporter, on_error: OnError,
+    known: Mapping[str, str] | None = None, earlier: Segmenter | None = None,
+) -> Labelled:  # fmt: skip
+    """Labelled documents, read as the flags say.
+
+    Headings that `grouping` does not declare are read as `known` says, or as an `earlier` model would.
+    """
     named = ColumnNames(*(getattr(args, flag, None) for flag in ("text_column", "id_column", "labels_from")))
-    return read_labelled(
-        paths, args.encoding, grouping, reporter.note, on_error, named, getattr(args, "level", None)
-    )
+    declared, level = grouping.by_name() if grouping else {}, getattr(args, "level", None)
+
+    def label(texts: list[Document]) -> HeadedCorpus:
+        from section_markov.models._relabelling import label_for
+        from section_markov.structure.heading_topics import label_by_headings
+
+        if earlier:
+            return label_for(earlier, texts, declared, level)
+        return label_by_headings(texts, declared, known or {}, level)
+
+    return read_labelled(paths, args.encoding, grouping, reporter.note, on_error, named, level, label)

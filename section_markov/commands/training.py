@@ -7,16 +7,14 @@ from __future__ import annotations
 
 import sys
 from argparse import Namespace
-from collections import Counter, defaultdict
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from .shared import Reporter, check_output, known_headings, open_model, read_corpus
-from ..documents import Document, InputError
+from .shared import Reporter, check_output, open_model, read_corpus
+from ..documents import InputError
 from ..io.folders import find_files
-from ..io.reading import Labelled
+from ..io.reading import read_grouping
 from ..models.replacing import replacing
 
 if TYPE_CHECKING:
@@ -44,61 +42,6 @@ def new_model(args: Namespace, reporter: Reporter) -> Segmenter:
         raise InputError(f"--{flag} is not an option of the method {args.method}: see --method")
     return model.set_params(**given)
 
-# %% ../../nbs/8_source/6_commands/03_train_command.ipynb #eb5a8ce7
-def _votes(answers: Sequence[Document]) -> dict[str, list[tuple[str, float]]]:
-    """For each use of each heading's name, what it meant, and how surely."""
-    from section_markov.structure.heading_groups import NO_SECTION
-    from section_markov.structure.headings import name_of
-
-    votes = defaultdict(list)
-    for section in (section for answer in answers for section in answer):
-        votes[name_of(section.heading or "")].append((section.topic, section.confidence or 0))
-        for part in section.parts:
-            votes[name_of(part.heading or "")].append((NO_SECTION, 0))
-    return votes
-
-# %% ../../nbs/8_source/6_commands/03_train_command.ipynb #46f5fe07
-class _Silent(Reporter):
-    def note(self, line: str) -> None:
-        pass
-
-
-def _as_read_by(earlier: Segmenter, files: Sequence[str], args: Namespace, known: Grouping) -> Grouping:
-    """The known headings, and those of these files for which the earlier model has a meaning."""
-    from section_markov.structure.heading_groups import OTHER
-
-    silent, rereadable = _Silent(), [name for name in files if Path(name).is_file()]
-    draft = read_corpus(rereadable, args, known, silent, silent.error)
-    if not (draft.grouping and draft.grouping.counts):
-        return known
-    votes = _votes(earlier.segment_many(draft.documents[:300], topics=known, confidence=True))
-    meanings, usual = dict(known.topic_of), {*earlier.topics_, *known.topic_of.values()} - {OTHER}
-    for name, topic in draft.grouping._common(1).items():
-        uses = votes.get(name, [])
-        winner = Counter(meaning for meaning, _ in uses).most_common(1)[0][0] if uses else OTHER
-        is_sure = sum(sure for meaning, sure in uses if meaning == winner) >= 0.8 * len(uses)
-        is_rare = draft.grouping.counts[name] < max(2, len(draft.documents) / 4)
-        if winner in (alternatives := topic.split(" | ")) and name in meanings:
-            meanings[name] = " | ".join(dict.fromkeys([winner, *alternatives]))
-        elif name not in meanings and topic not in usual and winner != OTHER and (is_rare or is_sure):
-            meanings[name] = winner
-    return replace(known, topic_of=meanings)
-
-# %% ../../nbs/8_source/6_commands/03_train_command.ipynb #c04d70f7
-def _without_preambles(corpus: Labelled, earlier: Segmenter | None) -> list[Document]:
-    from section_markov.structure.heading_topics import PREAMBLE
-
-    if not earlier or PREAMBLE in earlier.topics_ or not (corpus.grouping and corpus.grouping.counts):
-        return corpus.for_training
-    opened = [document for document in corpus.documents if document.topics[0] == PREAMBLE]
-    topic_of = {answer.id: answer[0].topic for answer in earlier.segment_stream(opened) if answer.sections}
-
-    def renamed(document: Document) -> Document:
-        parts = [(topic_of[document.id] if s.topic == PREAMBLE else s.topic, s.text) for s in document]
-        return replace(document, sections=Document.from_parts(parts, glue="").sections)
-
-    return [renamed(document) if document.id in topic_of else document for document in corpus.for_training]
-
 # %% ../../nbs/8_source/6_commands/03_train_command.ipynb #241eb82a
 def write_topics(args: Namespace, grouping: Grouping | None, earlier: Segmenter | None) -> None:
     """Write the grouping, but not over a person's edits, and without a model's headings that the corpus lacks."""
@@ -123,20 +66,16 @@ def train(args: Namespace, reporter: Reporter) -> None:
     if args.write_topics:
         check_output(args.write_topics, [*files, args.dev, args.start_from])
     earlier = open_model(args.start_from, reporter) if args.start_from else None
-    grouping = known_headings(earlier, args.topics)
-    if earlier and grouping:
-        grouping = _as_read_by(earlier, files, args, grouping)
-    corpus = read_corpus(files, args, grouping, reporter, reporter.error)
+    declared = read_grouping(args.topics)
+    corpus = read_corpus(files, args, declared, reporter, reporter.error, earlier=earlier)
     if not corpus.documents:  # every file has had its complaint
         return
-    dev = read_corpus(args.dev, args, corpus.grouping, reporter, None) if args.dev else None
+    known = corpus.grouping.topic_of if corpus.grouping else {}
+    dev = read_corpus(args.dev, args, declared, reporter, None, known).for_training if args.dev else None
     if args.write_topics:
         write_topics(args, corpus.grouping, earlier)
     model = new_model(args, reporter)
-    held_out = _without_preambles(dev, earlier) if dev else None
-    model.fit(_without_preambles(corpus, earlier), dev=held_out, progress=sys.stderr.isatty())
-    if corpus.grouping:
-        model.headings_ |= corpus.grouping._common(model.min_documents)
+    model.fit(corpus.for_training, dev=dev, progress=sys.stderr.isatty())
     model.save(args.output)
     for note in model.notes_:
         reporter.note(note)

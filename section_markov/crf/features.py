@@ -198,14 +198,13 @@ def _plain_feature_keys(traits: Numbers, places: Ints, templates: Ints) -> Ints:
 def feature_keys(traits: Numbers, places: Ints, templates: Ints) -> Ints:
     """For each place and template, a hash of the template and of what it sees there."""
     keys = roomy(np.empty((len(places), len(templates)), np.int64))
-    for first in range(0, len(places), 256):  # a tile of `keys` that stays in the cache
-        for f in range(len(templates)):
-            salt, a, da, b, db, c, dc, d, dd = templates[f]
-            for k in range(np.uint64(first), np.uint64(min(first + 256, len(places)))):
-                at = places[k]  # unsigned indices spare numba its test for negative ones
-                key = (salt + traits[a, np.uint64(at + da)]) * MIX + traits[b, np.uint64(at + db)]
-                key = (key * MIX + traits[c, np.uint64(at + dc)]) * MIX + traits[d, np.uint64(at + dd)]
-                keys[k, f] = (key * MIX >> 64 - KEY_BITS) & (2**KEY_BITS - 1)
+    for f in range(len(templates)):
+        salt, a, da, b, db, c, dc, d, dd = templates[f]
+        for k in range(np.uint64(len(places))):
+            at = places[k]  # unsigned indices spare numba its test for negative ones
+            key = (salt + traits[a, np.uint64(at + da)]) * MIX + traits[b, np.uint64(at + db)]
+            key = (key * MIX + traits[c, np.uint64(at + dc)]) * MIX + traits[d, np.uint64(at + dd)]
+            keys[k, f] = (key * MIX >> 64 - KEY_BITS) & (2**KEY_BITS - 1)
     return keys
 
 

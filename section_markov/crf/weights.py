@@ -90,18 +90,14 @@ def bag_scores(
         for t in range(topics):
             total[t] = 0
         for k in range(edges[bag], edges[bag + 1]):
-            value, stop = values[k], (k + 1) * width
-            for f in range(k * width, stop, 4):
+            value = values[k]
+            for f in range(k * width, (k + 1) * width):
                 while fetched < min(f + 64, len(rows)):
                     prefetch(weights, rows[fetched])
                     fetched += 1
-                a, b = np.uint32(rows[f]), np.uint32(rows[f + 1] if f + 1 < stop else 0)
-                c = np.uint32(rows[f + 2] if f + 2 < stop else 0)
-                d = np.uint32(rows[f + 3] if f + 3 < stop else 0)
+                row = np.uint32(rows[f])
                 for t in range(topics):
-                    total[t] += value * np.float32(
-                        weights[a, t] + weights[b, t] + weights[c, t] + weights[d, t]
-                    )
+                    total[t] += value * np.float32(weights[row, t])
         for t in range(topics):
             scores[bag, t] = unit * total[t]
     return scores

@@ -13,12 +13,10 @@ import platform
 import re
 import subprocess
 import sys
-import sysconfig
 import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
-from importlib import import_module
 from importlib.metadata import version
 from itertools import cycle, islice
 from pathlib import Path
@@ -27,16 +25,19 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
+from .._jit import compile_from_now_on
 from ..datasets.corpora import load_corpus
 from ..documents import InputError
 from ..evaluation.metrics import compare
 from .cohesion_trial import text_tiling
 from .peers import WORD, CrfPeer, HmmPeer, split_sentences
+from .sectionizer import medspacy_pipeline
+from .table_memory import SEGMENT, peak_megabytes, table_memory_row
 from ..generative.emissions import block_scores
 from ..generative.kernels import block_sums, with_openings
 from ..generative.openings import opening_score
 from ..models.cohesion_model import CohesionModel
-from ..models.methods import make_model
+from ..models.methods import load_model, make_model
 from ..results import results_folder, store, stored
 from ..search.decoder import plain_best_path
 from ..search.viterbi import best_openings, best_path
@@ -44,9 +45,9 @@ from ..text.scanner import scan_words
 from ..text.words import positions_of, read_words
 
 # %% auto #0
-__all__ = ['Row', 'CORPUS', 'OURS', 'SEGMENT', 'GO_BETWEEN', 'ROWS', 'seconds_for', 'interleaved', 'untrained', 'Rivals',
-           'pipeline_row', 'decoder_row', 'training_row', 'cohesion_row', 'stages_row', 'two_cores_row', 'length_row',
-           'peak_megabytes', 'memory_row', 'startup_row', 'hardware', 'store_rows', 'main']
+__all__ = ['Row', 'CORPUS', 'OURS', 'ROWS', 'seconds_for', 'interleaved', 'untrained', 'Rivals', 'pipeline_row', 'typed_row',
+           'decoder_row', 'training_row', 'cohesion_row', 'stages_row', 'two_cores_row', 'length_row', 'memory_row',
+           'startup_row', 'hardware', 'store_rows', 'main']
 
 # %% ../../nbs/8_source/7_experiments/13_benchmark.ipynb #35e00f90
 Row = dict[str, Any]
@@ -85,6 +86,7 @@ class Rivals:
         self.train, self.test = load_corpus(CORPUS, "train")[:documents], load_corpus(CORPUS, "test")
         self.texts = [document.text for document in self.test]
         self.rounds = rounds
+        compile_from_now_on()
         self.models: dict[str, Any] = {}
         self.training_seconds: dict[str, float] = {}
 
@@ -123,6 +125,26 @@ def pipeline_row(bench: Rivals, method: str, rival: str) -> Row:
     return {**ratios, "words_a_second": speeds, "words": bench.words}
 
 # %% ../../nbs/8_source/7_experiments/13_benchmark.ipynb #a3e8e7c1
+def typed_row(bench: Rivals) -> Row:
+    """The bundled model on typed notes, against medspaCy's Sectionizer with its tokenizer alone."""
+    ours, peer = load_model("bundled"), medspacy_pipeline({}, at_line_start=False)
+    texts = [note.text for note in load_corpus("mtsamples-typed", "test")[: len(bench.train)]]
+    rivals: dict[str, Callable[[], object]] = {
+        "ours": lambda: ours.segment_many(texts),
+        "peer": lambda: list(peer.pipe(texts)),
+        "ours_one_by_one": lambda: [ours.segment(text) for text in texts],
+        "peer_one_by_one": lambda: [peer(text) for text in texts],
+    }
+    seconds = interleaved(rivals, 2 * bench.rounds)
+    one_by_one = seconds["peer_one_by_one"] / seconds["ours_one_by_one"]
+    return {
+        "ratio": seconds["peer"] / seconds["ours"],
+        "one_by_one": one_by_one,
+        "seconds": seconds,
+        "notes": len(texts),
+    }
+
+
 def decoder_row(bench: Rivals) -> Row:
     """Our search over sections against hmmlearn's Viterbi over sentences."""
     ours, peer = bench.model("paper"), bench.model("hmmlearn")
@@ -205,17 +227,6 @@ def length_row(bench: Rivals, method: str) -> Row:
     return {"ratio": seconds["1000000"] / seconds["100000"] / 10, "seconds": seconds}
 
 # %% ../../nbs/8_source/7_experiments/13_benchmark.ipynb #d6edf7d1
-SEGMENT = [str(Path(sysconfig.get_path("scripts"), "section-markov")), "segment"]
-GO_BETWEEN = """import resource, subprocess, sys
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024))"""
-
-
-def peak_megabytes(command: Sequence[str]) -> float:
-    """The most memory that a command holds at any moment."""
-    return int(subprocess.check_output([sys.executable, "-c", GO_BETWEEN, *command])) / 1e6
-
-# %% ../../nbs/8_source/7_experiments/13_benchmark.ipynb #0b42cf83
 def memory_row(bench: Rivals, method: str) -> Row:
     """The peak memory of segmenting a million words, without confidence and with it, once the kernels are compiled."""
     for warming in ("word", bench.long_text(1_000_000)):
@@ -232,9 +243,15 @@ def memory_row(bench: Rivals, method: str) -> Row:
 
 
 def startup_row(bench: Rivals) -> Row:
-    """The whole life of the command that segments one report with the bundled model."""
+    """The whole life of the command that segments one report with the bundled model, with numba's cache and without."""
     run = partial(subprocess.check_output, [*SEGMENT, "-"], input=bench.texts[0].encode())
-    return interleaved({"seconds": run}, bench.rounds)
+
+    def first_run() -> None:
+        with tempfile.TemporaryDirectory() as empty:
+            run(env=os.environ | {"NUMBA_CACHE_DIR": empty})
+
+    seconds = interleaved({"seconds": run, "first_run": first_run}, bench.rounds)
+    return seconds | {"ratio": seconds["first_run"] / seconds["seconds"]}
 
 # %% ../../nbs/8_source/7_experiments/13_benchmark.ipynb #a5064157
 ROWS: dict[str, Callable[[Rivals], Row]] = {
@@ -243,11 +260,12 @@ ROWS: dict[str, Callable[[Rivals], Row]] = {
     "stages": stages_row,
     "training": training_row,
     "discriminative": lambda bench: pipeline_row(bench, "discriminative", "crfsuite"),
+    "typed": typed_row,
     "cohesion": cohesion_row,
     "two_cores": lambda bench: {method: two_cores_row(bench, method) for method in OURS},
     "length": lambda bench: {method: length_row(bench, method) for method in OURS},
     "memory": lambda bench: {method: memory_row(bench, method) for method in OURS},
-    "table_memory": lambda _: import_module("section_markov.experiments.table_memory").table_memory_row(),
+    "table_memory": lambda _: table_memory_row(),
     "startup": startup_row,
 }
 

@@ -34,7 +34,6 @@ from section_markov.experiments.layouts import (
 )
 from ..models.discriminative_model import DiscriminativeModel
 from ..models.model_files import BUNDLED
-from ..models.segmenter import _calibrate
 
 # %% auto #0
 __all__ = ['CLINICAL_SOURCES', 'MIN_DOCUMENTS', 'LOINC_CODES', 'MOST_BYTES', 'typed_notes', 'many_forms', 'training_notes',
@@ -167,7 +166,7 @@ def fit_clinical(notes: Sequence[Document], epochs: int = 6, affixes: bool = Tru
     body = np.vstack([TEMPLATES.body, templates("prefix suffix", "body")]) if affixes else TEMPLATES.body
     model._templates, model._recipe = TEMPLATES._replace(body=body), Recipe(trust=3, bonus=0)
     model.fit(notes, calibrate=False)
-    model.headings_ = dict(clinical_headings())
+    model.headings_, model._labelled_headings = dict(clinical_headings()), frozenset()
     return model
 
 # %% ../../nbs/8_source/8_bundled/02_bundled.ipynb #07dfd8f1
@@ -210,7 +209,7 @@ def save_within(model: DiscriminativeModel, path: Path, most_bytes: int) -> Disc
 def _finished(model: DiscriminativeModel, path: Path) -> DiscriminativeModel:
     dictated = load_corpus("mtsamples-dictated", "dev")
     dev = [*many_forms("dev")[::4], *map(without_punctuation, dictated[::4]), *_visit_forms("aci", "dev", 3)]
-    _calibrate(model, [], dev, False)
+    model._calibrate([], dev, False)
     model.codes_, model.notes_ = LOINC_CODES, [*model.notes_, _LOINC_NOTICE]
     return save_within(model, path, MOST_BYTES)
 

@@ -9,6 +9,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
+from typing import Any
 
 from ..datasets.corpora import load_corpus
 from ..datasets.visit_notes import _ACI_HEADING, _PRIMOCK_HEADING
@@ -19,7 +20,7 @@ from ..models.methods import load_model
 from ..results import Result
 
 # %% auto #0
-__all__ = ['against_medspacy']
+__all__ = ['medspacy_pipeline', 'against_medspacy']
 
 # %% ../../nbs/8_source/8_bundled/06_sectionizer.ipynb #0aae06f5
 _CLASSES = {
@@ -59,13 +60,19 @@ def _site_headings(source: str) -> dict[str, str]:
     return {heading: topics.most_common(1)[0][0] for heading, topics in votes.items()}
 
 
-def _sectionizer(headings: Mapping[str, str], at_line_start: bool) -> Callable[[Document], Document]:
-    """medspaCy with its default rules and these headings, as a function from a note to its sections."""
+def medspacy_pipeline(headings: Mapping[str, str], at_line_start: bool) -> Any:
+    """medspaCy's tokenizer and Sectionizer, with its default rules and these headings."""
     medspacy = import_module("medspacy")
     rule = import_module("medspacy.section_detection").SectionRule
     nlp = medspacy.load(medspacy_enable=["medspacy_tokenizer"])
     pipe = nlp.add_pipe("medspacy_sectionizer", config={"require_start_line": at_line_start})
     pipe.add([rule(heading, topic) for heading, topic in headings.items()])
+    return nlp
+
+
+def _sectionizer(headings: Mapping[str, str], at_line_start: bool) -> Callable[[Document], Document]:
+    """That pipeline as a function from a note to its sections."""
+    nlp = medspacy_pipeline(headings, at_line_start)
 
     def sections(note: Document) -> Document:
         parsed, starts = nlp(note.text), {0: "history_of_present_illness"}

@@ -6,16 +6,31 @@
 from __future__ import annotations
 
 import random
+import subprocess
+import sys
+import sysconfig
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from .._jit import compile_from_now_on
 from ..examples import example_reports
-from .benchmark import SEGMENT, peak_megabytes
 from ..models.counting_models import SectionMarkovModel
 
 # %% auto #0
-__all__ = ['table_memory_row']
+__all__ = ['SEGMENT', 'GO_BETWEEN', 'peak_megabytes', 'table_memory_row']
+
+# %% ../../nbs/8_source/7_experiments/15_table_memory.ipynb #dde27f9c
+SEGMENT = [str(Path(sysconfig.get_path("scripts"), "section-markov")), "segment"]
+GO_BETWEEN = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024))"""
+
+
+def peak_megabytes(command: Sequence[str]) -> float:
+    """The most memory that a command holds at any moment."""
+    return int(subprocess.check_output([sys.executable, "-c", GO_BETWEEN, *command])) / 1e6
 
 # %% ../../nbs/8_source/7_experiments/15_table_memory.ipynb #e81edd3f
 def _write_notes(folder: Path, count: int) -> None:
@@ -34,6 +49,7 @@ def _write_notes(folder: Path, count: int) -> None:
 def table_memory_row(few: int = 20_000, many: int = 200_000) -> dict[str, Any]:
     """For each format, the peak megabytes of segmenting `few` and `many` notes, and their ratio."""
     model, row = SectionMarkovModel().fit(example_reports(), calibrate=False), {}
+    compile_from_now_on()
     model.segment_many(example_reports(2))  # so that no run pays for compiling
     with tempfile.TemporaryDirectory() as name:
         model.save(f"{name}/model.npz")

@@ -51,6 +51,11 @@ _FOUR_WORDS = """rest = positions[block]
             for t in range(table.shape[1]):
                 body[block, t] = body[block, t] + table[a, t] + table[b, t] + table[c, t] + table[d, t]
         for k in range(rest,"""
+_FOUR_FEATURES = """row = np.uint32(rows[f])
+                stop = (k + 1) * width
+                b, c = np.uint32(rows[f + 1] if f + 1 < stop else 0), np.uint32(rows[f + 2] if f + 2 < stop else 0)
+                d = np.uint32(rows[f + 3] if f + 3 < stop else 0)"""
+_TILES = "for first in range(0, len(places), 256):\n      for f in range(len(templates)):"
 
 # %% ../../nbs/8_source/7_experiments/14_tricks_trial.ipynb #240e3edb
 DELETED = {
@@ -60,36 +65,37 @@ DELETED = {
         ("feature_keys", "key = (key * MIX", "key = key * MIX * MIX if not (c or d) else (key * MIX"),
     ]),
     "reassociation": _Trick("training", [("_adagrad", "@kernel", "@(lambda f: kernel(f, ('contract', 'reassoc')))")]),
+    "four rows: bags": _Trick("discriminative", [
+        ("bag_scores", "(k + 1) * width):", "(k + 1) * width, 4):"),
+        ("bag_scores", "row = np.uint32(rows[f])", _FOUR_FEATURES),
+        ("bag_scores", "weights[row, t]", "weights[row, t] + weights[b, t] + weights[c, t] + weights[d, t]"),
+    ]),
+    "key tiling": _Trick("discriminative", [
+        ("feature_keys", "for f in range(len(templates)):", _TILES),
+        ("feature_keys", "np.uint64(len(places))", "np.uint64(first), np.uint64(min(first + 256, len(places)))"),
+    ]),
 }  # fmt: skip
 
 # %% ../../nbs/8_source/7_experiments/14_tricks_trial.ipynb #82a80ae8
 _TRICKS = DELETED | {
-    "four rows: bags": _Trick("discriminative", [
-        ("bag_scores", "stop, 4)", "stop)"), ("bag_scores", " + weights[b, t] + weights[c, t] + weights[d, t]", ""),
-    ]),
     "nothing": _Trick("generative discriminative training", []),
     "large pages": _Trick("long", [(".*", "roomy(", "(")]),
     "prefetch: hash table": _Trick("discriminative", [("look_up", "prefetch(", "(")]),
     "prefetch: bags": _Trick("discriminative", [("bag_scores", "prefetch(", "(")]),
     "16-bit weights": _Trick("discriminative", [("crf_lattice", "(weights.features", "(_widened(weights.features)")]),
-    "key tiling": _Trick("discriminative", [("feature_keys", "256", "2**30")]),
     "unsigned indices": _Trick("discriminative", [("feature_keys", "np.uint64(", "("), ("bag_scores", "np.uint32(", "(")]),
     "own exp and log": _Trick("generative training", [
         ("_normalise|_enter|_opening_tables", " _log(", " np.log("), ("_normalise|_enter", "_exp(", "np.exp("),
     ]),
     "prefetch: words": _Trick("generative one_by_one", [("block_sums|opening_mixtures", "prefetch(", "(")]),
     "skipped rows": _Trick("decoder generative", [("_enter", "np.isnan(lead[q, 0])", "False"), ("_enter", "at + lead[q, p] >= top - 1e-06", "True")]),
-    "one call": _Trick("one_by_one", [("_in_one_call", "not COMPILING", "True")]),
+    "one call": _Trick("one_by_one", [("fits_one_call", "runs_compiled()", "False")]),
 }  # fmt: skip
-_SMALL = "prefetch: hash table", "key tiling", "unsigned indices", "four rows: bags"
-_TRICKS["four small ones together"] = _Trick(
-    "discriminative", [e for name in _SMALL for e in _TRICKS[name].edits]
-)
 
 # %% ../../nbs/8_source/7_experiments/14_tricks_trial.ipynb #c055dc37
 _MODULES = (
     "text.scanner search.viterbi search.posterior generative.kernels crf.features crf.weights crf.kernels"
-    " models.one_call models.segmenter"
+    " models.one_call models._preparing"
 )
 _WIDENED: dict[int, tuple[Any, Any]] = {}
 
@@ -187,6 +193,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     before = stored("tricks") if (results_folder() / "tricks.json").is_file() else {}
     found = before["gains"] if before.get("hardware") == hardware() else {}
     try:
+        _jit.compile_from_now_on()
         bench = Rivals(None, 1)
     except InputError as error:
         sys.exit(str(error))

@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, islice
@@ -28,11 +28,12 @@ from .parquet import read_parquet
 from .spans import Annotation, from_spans
 from .subtitles import subtitle_captions
 from .tables import read_pubmed, read_table
-from .text_files import OnError, blame, join_lines, lines_of, read_blocks, read_text
+from .text_files import OnError, blame, join_lines, lines_of, read_blocks
 from .transcripts import Transcript, transcript_of
 
 if TYPE_CHECKING:
     from section_markov.structure.heading_groups import Grouping
+    from section_markov.structure.heading_topics import HeadedCorpus
 
 # %% auto #0
 __all__ = ['open_file', 'documents_in', 'name_of', 'read_texts', 'read_transcript', 'Labelled', 'labelled_in',
@@ -230,8 +231,9 @@ def with_one_spelling(documents: list[Document], on_note: OnNote) -> list[Docume
 def read_labelled(
     paths: Paths, encoding: str | None, grouping: Grouping | None, on_note: OnNote, on_error: OnError,
     named: ColumnNames = UNNAMED, level: int | None = None,
+    label: Callable[[list[Document]], HeadedCorpus] | None = None,
 ) -> Labelled:  # fmt: skip
-    """Read annotated files as they are, and plain ones by their headings."""
+    """Read annotated files as they are, and plain ones by their headings, or by `label` if that is given."""
     annotated: list[Document] = []
     plain: list[Document] = []
     for path in find_files(paths, on_note, on_error):
@@ -248,7 +250,7 @@ def read_labelled(
     from section_markov.structure.heading_topics import learn_from_headings
 
     try:
-        headed = learn_from_headings(plain, grouping, level=level)
+        headed = label(plain) if label else learn_from_headings(plain, grouping, level=level)
     except InputError as error:  # it names the files itself
         if on_error is None:
             raise
@@ -263,11 +265,9 @@ def read_grouping(path: FilePath | None) -> Grouping | None:
     """The grouping of headings into topics that `train --write-topics` wrote, if there is a path."""
     if path is None:
         return None
-    from section_markov.structure.heading_groups import Grouping
+    from section_markov.structure.heading_groups import as_grouping
 
-    with blame(os.fspath(path)):
-        text = read_text(path)
-    return Grouping.from_text(text, name=os.fspath(path))
+    return as_grouping(path)
 
 # %% ../../nbs/8_source/4_io/1_files/04_reading.ipynb #7eaf80dc
 def read_documents(

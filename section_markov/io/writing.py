@@ -111,13 +111,10 @@ def _title(heading: str) -> str:
 # %% ../../nbs/8_source/4_io/6_writing/03_writing.ipynb #894824bf
 def _with_whole_blocks(document: Document) -> Sequence[Section]:
     """The sections of a Markdown text, joined where a heading between them would fall into code."""
-    from section_markov.structure.markdown import _read_markdown
+    from section_markov.structure._markdown import read_markdown
 
     edges = [
-        edge
-        for start, end in _read_markdown(document.text).blocks
-        if start < end
-        for edge in (start + 1, end)
+        edge for start, end in read_markdown(document.text).blocks if start < end for edge in (start + 1, end)
     ]
     sections: list[Section] = []
     for section in document:

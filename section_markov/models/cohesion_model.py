@@ -5,24 +5,101 @@
 # %% ../../nbs/8_source/3_models/13_cohesion_model.ipynb #72a0aee8
 from __future__ import annotations
 
+import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from math import log
 from typing import Any, Self
 
 import numpy as np
 
+from section_markov.cohesion.scores import (
+    LONGEST_SECTION,
+    cohesion_lattice,
+    counting_chain,
+    unlabelled_lengths,
+)
 from ..documents import Document, InputError
-from .cohesion_scorer import _UNNAMED, _CohesionScorer, _key_words
+from ._answers import build_answer
+from ._preparing import Prepared, Request, Source, read_source
 from .options import check_options
-from .scorers import Scorer
-from .searching import _Request, _Search
+from .scorers import Blocks, Scorer
 from .segmenter import Segmenter
-from ..search.lattice import Segmentation
-from ..text.words import Boundaries
+from ..search.lattice import Lattice, Segmentation
+from ..search.viterbi import check_budget
+from ..structure._resolver import Resolved, Role
+from ..text.words import BLANK_LINE, FIRST, Boundaries, fold, word_pattern
 
 # %% auto #0
 __all__ = ['CohesionModel']
 
 # %% ../../nbs/8_source/3_models/13_cohesion_model.ipynb #b5e16d3a
+_UNNAMED = "section"
+_LONGEST_PARAGRAPH = 500  # words
+
+
+@dataclass
+class _CohesionScorer(Scorer):
+    sections: int | None = None
+    topics = (_UNNAMED,)
+
+    def _longest_section(self, words: int) -> int:
+        """The longest span that gets an exact score. With many sections, that is ten times their mean length."""
+        if not self.sections:
+            return min(words, LONGEST_SECTION)
+        mean = words // self.sections
+        return min(words, max(3 * mean, min(LONGEST_SECTION, 10 * mean), 200))
+
+    def read(self, texts: Sequence[str], rule: Boundaries) -> Blocks:
+        blocks = super().read(texts, rule)
+        marks, words = blocks.words.marks, len(blocks.allowed)
+        opens_paragraph = marks & (FIRST | BLANK_LINE) != 0
+        sizes = np.diff(np.flatnonzero(opens_paragraph), append=words)
+        if rule == "auto" and len(sizes) >= max(2, self.sections or 0):
+            blocks.allowed &= opens_paragraph | np.repeat(sizes > _LONGEST_PARAGRAPH, sizes)
+        starts, apart = np.flatnonzero(blocks.allowed), self._longest_section(words) // 400
+        if apart > 1:
+            blocks.allowed[starts[np.diff(starts // apart, prepend=-1) == 0]] = False
+        return blocks
+
+    def lattice(self, blocks: Blocks) -> Lattice:
+        (text,), positions, words = blocks.texts, blocks.positions, len(blocks.allowed)
+        sections = self.sections and min(self.sections, len(positions) - 1)
+        check_budget(3 * (sections or 1) ** 2)
+        spans = zip(blocks.words.starts.tolist(), blocks.words.ends.tolist(), strict=True)
+        lengths = unlabelled_lengths(words, self._longest_section(words))
+        return cohesion_lattice(
+            [fold(text[a:b]) for a, b in spans], positions, lengths, counting_chain(sections)
+        )
+
+# %% ../../nbs/8_source/3_models/13_cohesion_model.ipynb #8dbf3548
+_NOT_WORDS = re.compile(r"\S+(?:://|@)\S+|www\.\S+|\]\([^()\s]*\)|\b(?=[^\W\d]*\d)[0-9A-Za-z]{7,}\b")
+
+
+def _key_words(texts: Sequence[str], most: int = 3) -> list[str]:
+    """A name for each of some sections."""
+    texts = [" ".join(_NOT_WORDS.sub(" ", token[:200]) for token in text.split()) or text for text in texts]
+    counts = [Counter(map(str.lower, word_pattern(text, True).findall(text))) for text in texts]
+    overall = Counter(word for words in counts for word in words.elements())
+    names, total = [], overall.total()
+    for words in counts:
+        weights, best = {}, dict[str, str]()
+        for word, count in words.items():
+            concentration = log(count / overall[word] * total / words.total()) if total else 0
+            weights[word] = (count - 0.8) * (concentration + 0.1) * min(len(word), 7) ** 3
+        for word in sorted(weights, key=lambda word: (word.isdigit(), -weights[word])):
+            best.setdefault(fold(word)[:4], word)  # one word of each stem
+        names.append(", ".join(list(best.values())[:most]) or _UNNAMED)
+    return names
+
+# %% ../../nbs/8_source/3_models/13_cohesion_model.ipynb #658e622c
+def _stands_out(resolved: Resolved) -> bool:
+    marks = resolved.heading.marks
+    is_loud = "bold" in marks or ("capitals" in marks and len(resolved.heading.name) > 2)
+    return resolved.rule == "doubtful" and "alone" in marks and "empty" not in marks and is_loud
+
+# %% ../../nbs/8_source/3_models/13_cohesion_model.ipynb #08a6f06d
 class CohesionModel(Segmenter):
     """Sections without training: they start where the words change, and are named by their key words.
 
@@ -49,21 +126,34 @@ class CohesionModel(Segmenter):
         check_options(**self.get_params())
         return _CohesionScorer(self.sections)
 
-    def _search(self, items: Sequence[str | Document], request: _Request) -> _Search:
+    def _request(self, *arguments: Any, **options: Any) -> Request:
+        request = super()._request(*arguments, **options)
         if self.sections and request.headings == "only":
             raise InputError("the headings alone settle the number of sections: ask for one or the other")
-        return super()._search(items, request._replace(headings="weigh") if self.sections else request)
+        return request._replace(headings="weigh") if self.sections else request
 
-    def _answer(self, search: _Search, index: int, path: Segmentation, confidence: bool = False) -> Document:
-        answer = search.answer(index, path)
-        for section, name in zip(answer, _key_words([section.text for section in answer]), strict=True):
-            section.topic = name if section.topic == _UNNAMED else section.topic
+    def _source(self, item: str | Document, request: Request) -> Source:
+        source = read_source(item, request)
+        headings = source.layout.headings if source.layout else []
+        believed = [at for at, each in enumerate(headings) if _stands_out(each)]
+        for at in believed if len(believed) > 1 else ():
+            headings[at] = headings[at]._replace(role=Role.SECTION)
+        return source
+
+    def _answer(
+        self, prepared: Prepared, index: int, path: Segmentation, confidence: bool = False
+    ) -> Document:
+        source = prepared.sources[index]
+        answer = build_answer(source, prepared.starts(path), {})
+        names = _key_words([source.visible[section.start : section.end] for section in answer])
+        for section, name in zip(answer, names, strict=True):
+            if section.topic == _UNNAMED:
+                section.topic = name
         if confidence and path:
-            at, odds = (
-                search.lattice.positions,
-                np.append(search.probabilities(self.temperatures_).boundaries, 1),
-            )
+            positions = prepared.lattice.positions
+            boundaries = np.append(prepared.probabilities(self.temperatures_).boundaries, 1)
             for section, (i, j, _) in zip(answer, path, strict=True):
-                near = (abs(at - at[end]) <= (at[j] - at[i]) / 10 for end in (i, j))
-                section.confidence = sum(min(1.0, float(odds[end].sum())) for end in near) / 2
+                tolerance = (positions[j] - positions[i]) / 10
+                near_ends = [boundaries[abs(positions - positions[end]) <= tolerance].sum() for end in (i, j)]
+                section.confidence = float(np.minimum(near_ends, 1).mean())
         return answer

@@ -90,14 +90,66 @@ def _sample(scorer: _GenerativeScorer, vocabulary: Sequence[str], rng: np.random
         text += " ".join(vocabulary[word] for word in section.opening + section.rest) + ". "
     return Document.from_starts(text.rstrip(), starts)
 
-# %% ../../nbs/8_source/3_models/06_counting_models.ipynb #971995c7
-class _Counted(Segmenter):
-    """The counted tables, as a scorer and as the arrays of a file."""
+# %% ../../nbs/8_source/3_models/06_counting_models.ipynb #b0fbe259
+class SectionMarkovModel(Segmenter):
+    """The generative model, trained by counting. The defaults are the paper's final system; `theta=0, alpha=1` is its basic one.
+
+    theta: how many of a section's first words the start model may explain.
+    alpha: how much of each topic's own word distribution survives smoothing, up to 1.
+    mixture: let the start model hand over after any of 0 to `theta` words, not always after `theta`.
+    smoothing: "log-linear", "linear", "discounting" or "scaling".
+    lengths: "pooled" into classes, "per-topic" or "geometric".
+    order: 2 for topic bigrams, 3 for trigrams.
+    positions: transitions depend on a section's position, counted up to this; 0 for not at all.
+    closing: how many of a section's last words a closing model explains.
+    self_transitions: whether a topic may follow itself; by default, only if one does in the training data.
+    boundaries: the rule for candidate boundaries; see `segment`.
+    min_documents: keep only words that occur in this many training documents.
+
+    With `dev`, `fit` chooses theta and alpha (but not for the basic system), and keeps them as `theta_` and `alpha_`.
+    """
 
     parameters_: Parameters
     closings_: Closings | None
     theta_: int
     alpha_: float
+
+    def __init__(
+        self, theta: int = 5, alpha: float = 0.2, *, mixture: bool = True, smoothing: str = "log-linear",
+        lengths: str = "pooled", order: int = 2, positions: int = 0, closing: int = 0,
+        self_transitions: bool | None = None, boundaries: Boundaries = "auto", min_documents: int = 1,
+    ) -> None:  # fmt: skip
+        self.theta, self.alpha, self.mixture, self.smoothing = theta, alpha, mixture, smoothing
+        self.lengths, self.order, self.positions, self.closing = lengths, order, positions, closing
+        self.self_transitions, self.boundaries, self.min_documents = (
+            self_transitions,
+            boundaries,
+            min_documents,
+        )
+
+    @property
+    def method(self) -> str:
+        return "basic" if (self.theta, self.alpha) == (0, 1) else "paper"
+
+    def sample(self, seed: int | None = None) -> Document:
+        """A document drawn from the model, with a full stop after each section."""
+        self._check_fitted()
+        return _sample(self._scorer(), self.vocabulary_, np.random.default_rng(seed))
+
+    def _learn(self, documents: list[Document], dev: list[Document], progress: bool) -> None:
+        corpus, best = self._read_corpus(documents), (self.theta, self.alpha)
+        if dev and self.method == "paper":
+            best = _tuned(self, lambda pair: self._count(corpus, *pair), best, dev, progress)
+            self.notes_.append(f"chose theta = {best[0]} and alpha = {best[1]} on dev")
+        self._count(corpus, *best)
+
+    def _count(self, corpus: Corpus, theta: int, alpha: float) -> None:
+        counted = estimate(
+            corpus, theta, alpha, self.mixture, self.smoothing, self.lengths, self.self_transitions
+        )
+        chain = context_chain(counted.chain, corpus.sequences, self.order, self.positions)
+        self.theta_, self.alpha_, self.parameters_ = theta, alpha, counted._replace(chain=chain)
+        self.closings_ = fit_closings(corpus, counted, self.closing) if self.closing else None
 
     def _scorer(self) -> _GenerativeScorer:
         return _GenerativeScorer(self.topics_, self.parameters_, self.closings_, self._lexicon)
@@ -137,59 +189,3 @@ class _Counted(Segmenter):
             Closings(window, take(arrays, "closing_ratio", np.float32, *shape)) if window else None
         )
         self.theta_, self.alpha_ = len(switch) - 1, float(take(arrays, "alpha", float, 1)[0])
-
-# %% ../../nbs/8_source/3_models/06_counting_models.ipynb #b0fbe259
-class SectionMarkovModel(_Counted):
-    """The generative model, trained by counting. The defaults are the paper's final system; `theta=0, alpha=1` is its basic one.
-
-    theta: how many of a section's first words the start model may explain.
-    alpha: how much of each topic's own word distribution survives smoothing, up to 1.
-    mixture: let the start model hand over after any of 0 to `theta` words, not always after `theta`.
-    smoothing: "log-linear", "linear", "discounting" or "scaling".
-    lengths: "pooled" into classes, "per-topic" or "geometric".
-    order: 2 for topic bigrams, 3 for trigrams.
-    positions: transitions depend on a section's position, counted up to this; 0 for not at all.
-    closing: how many of a section's last words a closing model explains.
-    self_transitions: whether a topic may follow itself; by default, only if one does in the training data.
-    boundaries: the rule for candidate boundaries; see `segment`.
-    min_documents: keep only words that occur in this many training documents.
-
-    With `dev`, `fit` chooses theta and alpha (but not for the basic system), and keeps them as `theta_` and `alpha_`.
-    """
-
-    def __init__(
-        self, theta: int = 5, alpha: float = 0.2, *, mixture: bool = True, smoothing: str = "log-linear",
-        lengths: str = "pooled", order: int = 2, positions: int = 0, closing: int = 0,
-        self_transitions: bool | None = None, boundaries: Boundaries = "auto", min_documents: int = 1,
-    ) -> None:  # fmt: skip
-        self.theta, self.alpha, self.mixture, self.smoothing = theta, alpha, mixture, smoothing
-        self.lengths, self.order, self.positions, self.closing = lengths, order, positions, closing
-        self.self_transitions, self.boundaries, self.min_documents = (
-            self_transitions,
-            boundaries,
-            min_documents,
-        )
-
-    @property
-    def method(self) -> str:
-        return "basic" if (self.theta, self.alpha) == (0, 1) else "paper"
-
-    def sample(self, seed: int | None = None) -> Document:
-        """A document drawn from the model, with a full stop after each section."""
-        self._check_fitted()
-        return _sample(self._scorer(), self.vocabulary_, np.random.default_rng(seed))
-
-    def _learn(self, documents: list[Document], dev: list[Document], progress: bool) -> None:
-        corpus, best = self._read_corpus(documents), (self.theta, self.alpha)
-        if dev and self.method == "paper":
-            best = _tuned(self, lambda pair: self._count(corpus, *pair), best, dev, progress)
-            self.notes_.append(f"chose theta = {best[0]} and alpha = {best[1]} on dev")
-        self._count(corpus, *best)
-
-    def _count(self, corpus: Corpus, theta: int, alpha: float) -> None:
-        counted = estimate(
-            corpus, theta, alpha, self.mixture, self.smoothing, self.lengths, self.self_transitions
-        )
-        chain = context_chain(counted.chain, corpus.sequences, self.order, self.positions)
-        self.theta_, self.alpha_, self.parameters_ = theta, alpha, counted._replace(chain=chain)
-        self.closings_ = fit_closings(corpus, counted, self.closing) if self.closing else None

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .._jit import compile_from_now_on
 from .._types import Flags, Floats, Ints, Table
 from ..crf.features import KEY_BITS, REACH, TRAITS, Described, affixes_of, describe_words
 from ..crf.gate import GATE_SIZE, Gate, fit_gate, gated, misheard
@@ -30,7 +31,7 @@ from ..crf.weights import Templates, Weights, crf_lattice, gather, templates_for
 from ..documents import Document, FilePath, InputError
 from ..generative.context import context_chain
 from ..generative.transitions import bigram, bigram_chain, count_transitions, log
-from .adapting import _LEAST_FOR_TRIAL, _STEPS, _safe_step, _trial_split
+from ._held_back import LEAST_TO_TRY_ADAPTING, STEPS, hold_back, safe_step
 from .counting_models import choose
 from section_markov.models.model_files import (
     Arrays,
@@ -45,7 +46,7 @@ from .scorers import Blocks, Lexicon, Scorer
 from .segmenter import Segmenter
 from ..search.lattice import Chain, Lattice
 from ..text.scanner import build_index, encode, scan_words
-from ..text.words import Boundaries, Corpus, candidates, positions_of
+from ..text.words import Boundaries, Corpus, candidates, original_numbers, positions_of
 
 # %% auto #0
 __all__ = ['CUTOFF', 'LEAST_DEV', 'coarsened', 'grown', 'with_context', 'take_templates', 'DiscriminativeModel']
@@ -121,15 +122,108 @@ class _CrfScorer(Scorer):
         blocks.described = None  # the traits of a long text are large, and the search needs the room
         return crf_lattice(self.weights, evidence)
 
-# %% ../../nbs/8_source/3_models/08_discriminative_model.ipynb #47d9055b
-class _Weighted(Segmenter):
-    """A CRF's weights, as a scorer and as the arrays of a file."""
+# %% ../../nbs/8_source/3_models/08_discriminative_model.ipynb #b37583e3
+CUTOFF = 64  # words; sections that are longer share one length score
+
+
+def _forms(
+    texts: list[str], corpus: Corpus, rule: Boundaries, gate: Gate | None, rng: np.random.Generator
+) -> tuple[list[tuple[Described, Flags]], Gate | None]:
+    """The forms of the corpus, each with its candidates, and the gate, which goes on learning from them."""
+    words, affixes = corpus.words, affixes_of(texts, corpus.words)
+    written, opens = describe_words(words, affixes), corpus.word_places == 0
+    if rule != "auto":
+        return [(written, candidates(texts, words, rule) | opens)], gate
+    forms = [written, misheard(words, affixes, True, rng), misheard(words, affixes, False, rng)]
+    gate = fit_gate(forms, opens, rng, gate)
+    return [(form, gated(gate, form) | opens) for form in forms], gate
+
+
+def _starting_tables(
+    corpus: Corpus, keys: Ints, earlier: DiscriminativeModel | None, self_transitions: bool | None
+) -> tuple[Table, Floats, Floats]:
+    """Zero weights, or the earlier model's with room for the new features and topics."""
+    topics = len(corpus.names)
+    features = np.zeros((len(keys) + 1, topics), np.float32)
+    transitions, lengths = np.zeros((topics + 1, topics + 1)), np.zeros((CUTOFF + 1, topics))
+    repeats = count_transitions(corpus.sequences, topics).trace() > 0
+    if earlier:
+        weights, kept = earlier.weights_, [*range(len(earlier.topics_)), -1]
+        features[keys.searchsorted(earlier.keys_) + 1] = grown(weights.features[1:] * weights.unit, topics)
+        lengths = grown(weights.lengths.table, topics)
+        transitions[np.ix_(kept, kept)] = np.nan_to_num(earlier.transitions_, neginf=0)
+        repeats = repeats or np.isfinite(earlier.transitions_[0, 0])
+    if not (repeats if self_transitions is None else self_transitions):
+        np.fill_diagonal(transitions, -np.inf)
+    return features, transitions, lengths
+
+# %% ../../nbs/8_source/3_models/08_discriminative_model.ipynb #7cf1efa9
+class DiscriminativeModel(Segmenter):
+    """A semi-Markov CRF: the paper's lattice, trained for conditional likelihood. The default method.
+
+    epochs: passes over the training documents.
+    seed: of the order, the dropout and the noise. The same seed and data give the same model.
+    start_from: a discriminative model to continue from, its path, or "bundled". New topics and words are added,
+        and `notes_` gives the accuracy before and after, on `dev` or on held-back documents.
+    boundaries: the rule for candidate boundaries; see `segment`. With "auto" the model learns where a boundary
+        may fall, and also trains on copies with recognition errors and without punctuation.
+    min_documents: keep only words, and runs of words, that occur in this many training documents.
+    `order`, `positions` and `self_transitions` are as for `SectionMarkovModel`.
+
+    With ten or more `dev` documents, `fit` chooses how far to trust the generative model's scores, and the
+    section penalty.
+    """
 
     templates_: Templates
     gate_: Gate | None
     keys_: Ints  # of the features, in order: the first has row 1 of the weights
     weights_: Weights
     transitions_: Floats  # the bigram behind `weights_.chain`, with t0 last
+    _recipe = Recipe()
+    _templates: Templates | None = None  # in place of the usual ones
+
+    def __init__(
+        self, *, epochs: int = 8, seed: int = 0, start_from: Segmenter | FilePath | None = None,
+        order: int = 2, positions: int = 0, self_transitions: bool | None = None,
+        boundaries: Boundaries = "auto", min_documents: int = 1,
+    ) -> None:  # fmt: skip
+        self.epochs, self.seed, self.start_from = epochs, seed, start_from
+        self.order, self.positions, self.self_transitions = order, positions, self_transitions
+        self.boundaries, self.min_documents = boundaries, min_documents
+
+    @property
+    def method(self) -> str:
+        return "discriminative"
+
+    def _learn(self, documents: list[Document], dev: list[Document], progress: bool) -> None:
+        compile_from_now_on()
+        if earlier := self._earlier():
+            _adapt(self, earlier, documents, dev, progress)
+        else:
+            _finish(self, *_train(self, documents, None, progress), dev, progress)
+        self._coarsen(2**-8)
+
+    def _set_weights(self, corpus: Corpus, features: Table, transitions: Floats, lengths: Floats) -> None:
+        chain = with_context(transitions, corpus, self.order, self.positions)
+        self.transitions_ = transitions
+        self.weights_ = as_weights(features, transitions, lengths)._replace(chain=chain)
+
+    def _earlier(self) -> DiscriminativeModel | None:
+        start = self.start_from
+        if isinstance(start, str | PathLike):
+            metadata, arrays = read_model_file(start)
+            if metadata.get("method") != "discriminative":
+                raise InputError(f"{start}: training can only start from a discriminative model")
+            start = DiscriminativeModel()._load(start, metadata, arrays)
+        if (
+            isinstance(start, DiscriminativeModel)
+            and start.method == "discriminative"
+            and hasattr(start, "weights_")
+        ):
+            return start
+        if start is not None:
+            raise InputError("start_from must be a trained discriminative model")
+        return None
 
     def _scorer(self) -> Scorer:
         return _CrfScorer(self.topics_, self.templates_, self.gate_, self._rows, self.weights_, self._lexicon)
@@ -178,86 +272,6 @@ class _Weighted(Segmenter):
         self.weights_ = Weights(features, *take_structure(arrays, topics), unit)
         self.transitions_ = take(arrays, "transitions", float, topics + 1, topics + 1, forbids=True)
 
-# %% ../../nbs/8_source/3_models/08_discriminative_model.ipynb #b37583e3
-CUTOFF = 64  # words; sections that are longer share one length score
-
-
-def _forms(
-    texts: list[str], corpus: Corpus, rule: Boundaries, gate: Gate | None, rng: np.random.Generator
-) -> tuple[list[tuple[Described, Flags]], Gate | None]:
-    """The forms of the corpus, each with its candidates, and the gate, which goes on learning from them."""
-    words, affixes = corpus.words, affixes_of(texts, corpus.words)
-    written, opens = describe_words(words, affixes), corpus.word_places == 0
-    if rule != "auto":
-        return [(written, candidates(texts, words, rule) | opens)], gate
-    forms = [written, misheard(words, affixes, True, rng), misheard(words, affixes, False, rng)]
-    gate = fit_gate(forms, opens, rng, gate)
-    return [(form, gated(gate, form) | opens) for form in forms], gate
-
-
-def _starting_tables(
-    corpus: Corpus, keys: Ints, earlier: _Weighted | None, self_transitions: bool | None
-) -> tuple[Table, Floats, Floats]:
-    """Zero weights, or the earlier model's with room for the new features and topics."""
-    topics = len(corpus.names)
-    features = np.zeros((len(keys) + 1, topics), np.float32)
-    transitions, lengths = np.zeros((topics + 1, topics + 1)), np.zeros((CUTOFF + 1, topics))
-    repeats = count_transitions(corpus.sequences, topics).trace() > 0
-    if earlier:
-        weights, kept = earlier.weights_, [*range(len(earlier.topics_)), -1]
-        features[keys.searchsorted(earlier.keys_) + 1] = grown(weights.features[1:] * weights.unit, topics)
-        lengths = grown(weights.lengths.table, topics)
-        transitions[np.ix_(kept, kept)] = np.nan_to_num(earlier.transitions_, neginf=0)
-        repeats |= np.isfinite(earlier.transitions_[0, 0])
-    if not (repeats if self_transitions is None else self_transitions):
-        np.fill_diagonal(transitions, -np.inf)
-    return features, transitions, lengths
-
-# %% ../../nbs/8_source/3_models/08_discriminative_model.ipynb #7cf1efa9
-class DiscriminativeModel(_Weighted):
-    """A semi-Markov CRF: the paper's lattice, trained for conditional likelihood. The default method.
-
-    epochs: passes over the training documents.
-    seed: of the order, the dropout and the noise. The same seed and data give the same model.
-    start_from: a discriminative model to continue from, its path, or "bundled". New topics and words are added,
-        and `notes_` gives the accuracy before and after, on `dev` or on held-back documents.
-    boundaries: the rule for candidate boundaries; see `segment`. With "auto" the model learns where a boundary
-        may fall, and also trains on copies with recognition errors and without punctuation.
-    min_documents: keep only words, and runs of words, that occur in this many training documents.
-    `order`, `positions` and `self_transitions` are as for `SectionMarkovModel`.
-
-    With ten or more `dev` documents, `fit` chooses how far to trust the generative model's scores, and the
-    section penalty.
-    """
-
-    _recipe = Recipe()
-    _templates: Templates | None = None  # in place of the usual ones
-
-    def __init__(
-        self, *, epochs: int = 8, seed: int = 0, start_from: Segmenter | FilePath | None = None,
-        order: int = 2, positions: int = 0, self_transitions: bool | None = None,
-        boundaries: Boundaries = "auto", min_documents: int = 1,
-    ) -> None:  # fmt: skip
-        self.epochs, self.seed, self.start_from = epochs, seed, start_from
-        self.order, self.positions, self.self_transitions = order, positions, self_transitions
-        self.boundaries, self.min_documents = boundaries, min_documents
-
-    @property
-    def method(self) -> str:
-        return "discriminative"
-
-    def _learn(self, documents: list[Document], dev: list[Document], progress: bool) -> None:
-        if earlier := _earlier(self.start_from):
-            _adapt(self, earlier, documents, dev, progress)
-        else:
-            _finish(self, *_train(self, documents, None, progress), dev, progress)
-        self._coarsen(2**-8)
-
-    def _set_weights(self, corpus: Corpus, features: Table, transitions: Floats, lengths: Floats) -> None:
-        chain = with_context(transitions, corpus, self.order, self.positions)
-        self.transitions_ = transitions
-        self.weights_ = as_weights(features, transitions, lengths)._replace(chain=chain)
-
 # %% ../../nbs/8_source/3_models/08_discriminative_model.ipynb #201d1a20
 def _train(
     model: DiscriminativeModel, documents: list[Document], earlier: DiscriminativeModel | None, progress: bool
@@ -267,8 +281,7 @@ def _train(
     corpus = model._read_corpus(documents, earlier)
     model.templates_ = earlier.templates_ if earlier else model._templates or templates_for(len(corpus.names))
     forms, model.gate_ = _forms(texts, corpus, model.boundaries, earlier.gate_ if earlier else None, rng)
-    originals = np.unique([d.id or f"\0{n}" for n, d in enumerate(documents)], return_inverse=True)[1]
-    owners = np.repeat(originals, np.diff(corpus.words.firsts))
+    owners = np.repeat(original_numbers(documents), np.diff(corpus.words.firsts))
     least = max(model.min_documents, 2 if len(documents) > 20 else 1)
     keys = select_features(forms, corpus, owners, model.templates_, least)
     model._set_keys(np.union1d(earlier.keys_, keys) if earlier else keys)
@@ -280,17 +293,6 @@ def _train(
     return corpus, train(learner, cycle, model.epochs, rng, progress)
 
 # %% ../../nbs/8_source/3_models/08_discriminative_model.ipynb #02783909
-def _earlier(start: Segmenter | FilePath | None) -> DiscriminativeModel | None:
-    if isinstance(start, str | PathLike):
-        metadata, arrays = read_model_file(start)
-        if metadata.get("method") != "discriminative":
-            raise InputError(f"{start}: training can only start from a discriminative model")
-        start = DiscriminativeModel()._load(start, metadata, arrays)
-    if start is not None and not (isinstance(start, DiscriminativeModel) and hasattr(start, "weights_")):
-        raise InputError("start_from must be a trained discriminative model")
-    return start
-
-# %% ../../nbs/8_source/3_models/08_discriminative_model.ipynb #0b545dc4
 def _way_from(
     earlier: DiscriminativeModel, model: DiscriminativeModel, documents: list[Document], progress: bool
 ) -> Callable[[float], DiscriminativeModel]:
@@ -300,13 +302,17 @@ def _way_from(
     is_new_kind = np.mean(corpus.topics >= len(earlier.topics_)) > 1 / 6
 
     def moved(share: float) -> DiscriminativeModel:
-        each = np.full(len(corpus.names) + 1, share, np.float32)  # with t0 last
-        each[0 if is_new_kind else len(earlier.topics_) : -1] *= 2
-        shares = each[:-1], np.maximum.outer(each, each), each[:-1]
-        ways = (
-            np.nan_to_num(b) - np.nan_to_num(a) for a, b in zip(starts, ends, strict=True)
-        )  # 0 if forbidden
-        model._set_weights(corpus, *(a + s * way for a, s, way in zip(starts, shares, ways, strict=True)))
+        of_topic = np.full(len(corpus.names) + 1, share, np.float32)  # with t0 last
+        of_topic[0 if is_new_kind else len(earlier.topics_) : -1] *= 2
+        shares = (
+            of_topic[:-1],
+            np.maximum.outer(of_topic, of_topic),
+            of_topic[:-1],
+        )  # features, transitions, lengths
+        tables = []
+        for start, end, step in zip(starts, ends, shares, strict=True):
+            tables.append(start + step * (np.nan_to_num(end) - np.nan_to_num(start)))  # -inf stays -inf
+        model._set_weights(corpus, *tables)
         return model
 
     return moved
@@ -316,16 +322,13 @@ def _adapt(
     model: DiscriminativeModel, earlier: DiscriminativeModel, documents: list[Document], dev: list[Document],
     progress: bool,
 ) -> None:  # fmt: skip
-    learnt_from, held = (documents, dev) if dev else _trial_split(documents)
-    final = _way_from(earlier, model, documents, progress)
-    step, note = (
-        _STEPS[0],
-        f"the gain from adapting was not measured: that needs {_LEAST_FOR_TRIAL} documents, or dev",
-    )
+    learnt_from, held = (documents, dev) if dev else hold_back(documents, LEAST_TO_TRY_ADAPTING)
+    final, step = _way_from(earlier, model, documents, progress), STEPS[0]
+    note = f"the gain from adapting was not measured: that needs {LEAST_TO_TRY_ADAPTING} documents, or dev"
     if held:
         trial = final if dev else _way_from(earlier, copy.copy(model), learnt_from, progress)
-        judged_on = "dev" if dev else f"{len({d.id or n for n, d in enumerate(held)})} held-back documents"
-        step, note = _safe_step(earlier.score(held), lambda share: trial(share).score(held), judged_on)
+        judged_on = "dev" if dev else f"{len(set(original_numbers(held)))} held-back documents"
+        step, note = safe_step(earlier.score(held), lambda share: trial(share).score(held), judged_on)
     final(step).notes_.append(note)
     model.temperatures_ = earlier.temperatures_  # better than none, unless `fit` goes on to calibrate
 

@@ -16,7 +16,7 @@ import numpy as np
 from .._types import Floats
 from ..documents import Document, FilePath, InputError
 from .counting_models import choose
-from .discriminative_model import LEAST_DEV, DiscriminativeModel, _Weighted
+from .discriminative_model import LEAST_DEV, DiscriminativeModel
 from .model_files import Arrays, require, take
 from .options import text_of
 from .scorers import Blocks, Scorer
@@ -60,13 +60,87 @@ class _BlendedScorer(Scorer):
             closing=mix(a.closing, b.closing),
         )
 
-# %% ../../nbs/8_source/3_models/15_encoder_model.ipynb #3d8934e6
-class _Encoded(_Weighted):
-    """A network beside a CRF's weights, as a scorer and as the arrays of a file."""
+# %% ../../nbs/8_source/3_models/15_encoder_model.ipynb #51446fdb
+def _lessons(scorer: Scorer, documents: Sequence[Document], rule: Boundaries) -> list[Lesson]:
+    from section_markov.encoder.network import Lesson
+
+    lessons = []
+    for document in documents:
+        blocks = scorer.read([text_of(document)], rule)
+        if starts := section_starts(document, blocks.words):
+            firsts = [first for first, _ in starts]
+            topics = [scorer.topics.index(topic) for _, topic in starts]
+            blocks.allowed[firsts] = True
+            edges = blocks.positions.searchsorted([*firsts, len(blocks.allowed)])
+            lessons.append(Lesson(blocks.strings, blocks.positions, edges, np.array(topics)))
+    return lessons
+
+
+def _check_extra() -> None:
+    if not (find_spec("torch") and find_spec("transformers")):
+        raise InputError("the method 'encoder' needs PyTorch: pip install 'section-markov[encoder]'")
+
+# %% ../../nbs/8_source/3_models/15_encoder_model.ipynb #0d356670
+_SHARES = (0.5, 0.35, 0.65, 0.8)
+
+
+class EncoderModel(DiscriminativeModel):
+    """A pretrained encoder, fine-tuned through the lattice and averaged with a discriminative model. Needs the extra `encoder`.
+
+    encoder: the name at huggingface.co, or the folder, of a network of BERT's kind.
+    epochs: the encoder's passes over the training documents.
+    `seed`, `boundaries` and `min_documents` are as for `DiscriminativeModel`; but the network may remember any word.
+
+    With ten or more `dev` documents, `fit` chooses the encoder's share in the average. Without `dev`, calibration
+    trains a second, smaller model, which takes time.
+    """
 
     network_: Network
     share_: float  # of the encoder in every score
     _remembered: Callable[[tuple[str, ...]], Floats] | None = None  # while tuning, no text is read twice
+
+    def __init__(
+        self, encoder: FilePath = "sentence-transformers/all-MiniLM-L6-v2", *, epochs: int = 3, seed: int = 0,
+        boundaries: Boundaries = "auto", min_documents: int = 1,
+    ) -> None:  # fmt: skip
+        self.encoder, self.epochs, self.seed = encoder, epochs, seed
+        self.boundaries, self.min_documents = boundaries, min_documents
+
+    @property
+    def method(self) -> str:
+        return "encoder"
+
+    def _load(self, path: FilePath, metadata: dict[str, Any], arrays: Arrays) -> Self:
+        _check_extra()
+        return super()._load(path, metadata, arrays)
+
+    def _learn(self, documents: list[Document], dev: list[Document], progress: bool) -> None:
+        _check_extra()
+        from section_markov.encoder.network import fine_tune, new_network, text_scores
+        from section_markov.encoder.pretrained import fetch_encoder
+
+        encoder = fetch_encoder(self.encoder)
+        features = DiscriminativeModel(
+            seed=self.seed, boundaries=self.boundaries, min_documents=self.min_documents
+        )
+        features.headings_, features._labelled_headings = self.headings_, self._labelled_headings
+        features._learn(documents, dev, progress)
+        vars(self).update({k: v for k, v in vars(features).items() if k not in features.get_params()})
+        transitions = np.where(self.transitions_ == -np.inf, -np.inf, 0.0)
+        self.network_ = new_network(encoder, transitions, np.zeros_like(self.weights_.lengths.table))
+        lessons = _lessons(features._scorer(), documents, self.boundaries)
+        fine_tune(self.network_, lessons, self.epochs, self.seed, progress)
+        rounded = {name: weights.half() for name, weights in encoder.model.state_dict().items()}
+        encoder.model.load_state_dict(rounded)  # as they will be in its file
+        self.share_ = _SHARES[0]
+        if len(dev) >= LEAST_DEV:
+            self._remembered = cache(partial(text_scores, self.network_))
+            self.share_ = choose(self, partial(setattr, self, "share_"), _SHARES, dev, progress)
+            self.notes_.append(f"chose on dev: a share of {self.share_} for the encoder")
+            del self._remembered
+
+    def _earlier(self) -> None:
+        return None
 
     def _scorer(self) -> Scorer:
         from section_markov.encoder.network import text_scores
@@ -105,77 +179,3 @@ class _Encoded(_Weighted):
         self.network_ = new_network(_restore_encoder(arrays), transitions, lengths)
         for name, weights in self.network_.head.state_dict().items():
             weights.copy_(torch.tensor(take(arrays, f"head_{name}", np.float32, *weights.shape)))
-
-# %% ../../nbs/8_source/3_models/15_encoder_model.ipynb #51446fdb
-def _lessons(scorer: Scorer, documents: Sequence[Document], rule: Boundaries) -> list[Lesson]:
-    from section_markov.encoder.network import Lesson
-
-    lessons = []
-    for document in documents:
-        blocks = scorer.read([text_of(document)], rule)
-        if starts := section_starts(document, blocks.words):
-            firsts = [first for first, _ in starts]
-            topics = [scorer.topics.index(topic) for _, topic in starts]
-            blocks.allowed[firsts] = True
-            edges = blocks.positions.searchsorted([*firsts, len(blocks.allowed)])
-            lessons.append(Lesson(blocks.strings, blocks.positions, edges, np.array(topics)))
-    return lessons
-
-
-def _check_extra() -> None:
-    if not (find_spec("torch") and find_spec("transformers")):
-        raise InputError("the method 'encoder' needs PyTorch: pip install 'section-markov[encoder]'")
-
-# %% ../../nbs/8_source/3_models/15_encoder_model.ipynb #0d356670
-_SHARES = (0.5, 0.35, 0.65, 0.8)
-
-
-class EncoderModel(_Encoded):
-    """A pretrained encoder, fine-tuned through the lattice and averaged with a discriminative model. Needs the extra `encoder`.
-
-    encoder: the name at huggingface.co, or the folder, of a network of BERT's kind.
-    epochs: the encoder's passes over the training documents.
-    `seed`, `boundaries` and `min_documents` are as for `DiscriminativeModel`; but the network may remember any word.
-
-    With ten or more `dev` documents, `fit` chooses the encoder's share in the average. Without `dev`, calibration
-    trains a second, smaller model, which takes time.
-    """
-
-    def __init__(
-        self, encoder: FilePath = "sentence-transformers/all-MiniLM-L6-v2", *, epochs: int = 3, seed: int = 0,
-        boundaries: Boundaries = "auto", min_documents: int = 1,
-    ) -> None:  # fmt: skip
-        self.encoder, self.epochs, self.seed = encoder, epochs, seed
-        self.boundaries, self.min_documents = boundaries, min_documents
-
-    @property
-    def method(self) -> str:
-        return "encoder"
-
-    def _load(self, path: FilePath, metadata: dict[str, Any], arrays: Arrays) -> Self:
-        _check_extra()
-        return super()._load(path, metadata, arrays)
-
-    def _learn(self, documents: list[Document], dev: list[Document], progress: bool) -> None:
-        _check_extra()
-        from section_markov.encoder.network import fine_tune, new_network, text_scores
-        from section_markov.encoder.pretrained import fetch_encoder
-
-        encoder = fetch_encoder(self.encoder)
-        features = DiscriminativeModel(
-            seed=self.seed, boundaries=self.boundaries, min_documents=self.min_documents
-        )
-        features._learn(documents, dev, progress)
-        vars(self).update({k: v for k, v in vars(features).items() if k not in features.get_params()})
-        transitions = np.where(self.transitions_ == -np.inf, -np.inf, 0.0)
-        self.network_ = new_network(encoder, transitions, np.zeros_like(self.weights_.lengths.table))
-        lessons = _lessons(features._scorer(), documents, self.boundaries)
-        fine_tune(self.network_, lessons, self.epochs, self.seed, progress)
-        rounded = {name: weights.half() for name, weights in encoder.model.state_dict().items()}
-        encoder.model.load_state_dict(rounded)  # as they will be in its file
-        self.share_ = _SHARES[0]
-        if len(dev) >= LEAST_DEV:
-            self._remembered = cache(partial(text_scores, self.network_))
-            self.share_ = choose(self, partial(setattr, self, "share_"), _SHARES, dev, progress)
-            self.notes_.append(f"chose on dev: a share of {self.share_} for the encoder")
-            del self._remembered

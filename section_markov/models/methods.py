@@ -5,17 +5,21 @@
 # %% ../../nbs/8_source/3_models/16_methods.ipynb #818c8c2c
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache, partial
 from typing import Any
 
 from ..documents import Document, FilePath, InputError
 from .baseline_models import CueMatcher, SentenceTagger
+from .cohesion_model import CohesionModel
 from .counting_models import SectionMarkovModel
 from .discriminative_model import DiscriminativeModel
 from .encoder_model import EncoderModel
 from .model_files import read_model_file
 from .segmenter import Segmenter
+from ..search.pins import Pin
+from ..structure.heading_groups import Grouping
+from ..text.words import Boundaries
 
 # %% auto #0
 __all__ = ['METHODS', 'make_model', 'load_model', 'bundled_model', 'segment']
@@ -31,11 +35,11 @@ METHODS: dict[str, Callable[[], Segmenter]] = {
 
 
 def _every_method() -> dict[str, Callable[[], Segmenter]]:
-    return METHODS | {"encoder": EncoderModel}
+    return METHODS | {"encoder": EncoderModel, "cohesion": CohesionModel}
 
 
 def make_model(method: str, **options: Any) -> Segmenter:
-    """An untrained model by the name of its method: basic, paper, tagger, cues, discriminative or encoder."""
+    """An untrained model by the name of its method: basic, paper, tagger, cues, discriminative, encoder or cohesion."""
     if not isinstance(method, str) or method not in _every_method():
         raise InputError(f"the method must be one of {', '.join(_every_method())}, not {method!r}")
     return _every_method()[method]().set_params(**options)
@@ -45,7 +49,7 @@ def load_model(path: FilePath) -> Segmenter:
     """Open a saved model of any method, or with "bundled" the clinical one that ships with the package."""
     metadata, arrays = read_model_file(path)
     method = str(metadata.get("method"))
-    if method not in _every_method():
+    if method not in _every_method() or method == "cohesion":
         raise InputError(f"{path}: the model file names an unknown method, {method!r}")
     return _every_method()[method]()._load(path, metadata, arrays)
 
@@ -56,6 +60,13 @@ def bundled_model() -> Segmenter:
     return load_model("bundled")
 
 
-def segment(text: str | Document, **options: Any) -> Document:
+def segment(
+    text: str | Document, *, boundaries: Boundaries | None = None, confidence: bool = False,
+    pins: Iterable[Pin] = (), headings: str = "trust", topics: Grouping | FilePath | None = None,
+    min_words: int | None = None, max_words: int | None = None,
+) -> Document:  # fmt: skip
     """Split an English clinical report with the bundled model. The options are those of `Segmenter.segment`."""
-    return bundled_model().segment(text, **options)
+    return bundled_model().segment(
+        text, boundaries=boundaries, confidence=confidence, pins=pins, headings=headings, topics=topics,
+        min_words=min_words, max_words=max_words,
+    )  # fmt: skip

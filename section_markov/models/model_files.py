@@ -10,23 +10,25 @@ import json
 import zipfile
 from collections.abc import Mapping
 from importlib.resources import files
+from numbers import Real
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from ..documents import FilePath, InputError
+from ..documents import MAX_TOPICS, FilePath, InputError
 from ..generative.context import MAX_STATES
 from .replacing import replacing
 from ..search.lattice import Chain, Lengths
 
 # %% auto #0
 __all__ = ['FORMAT_VERSION', 'MAX_MODEL_BYTES', 'Arrays', 'BUNDLED', 'write_model_file', 'read_model_file', 'require', 'take',
-           'structure_arrays', 'take_structure']
+           'as_json', 'check_metadata', 'structure_arrays', 'take_structure']
 
 # %% ../../nbs/8_source/3_models/01_model_files.ipynb #049d2cc3
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MAX_MODEL_BYTES = 2 * 2**30  # unpacked
 Arrays = Mapping[str, NDArray[Any]]
 
@@ -44,7 +46,10 @@ def write_model_file(path: FilePath, metadata: Mapping[str, Any], arrays: Arrays
         raise InputError(f"{path}: cannot save the model: {error.strerror}") from error
 
 # %% ../../nbs/8_source/3_models/01_model_files.ipynb #89e71929
-_FORMAT_1 = {"codes": {}, "by_character": False, "reads_layout": False, "familiarity": None}
+_ADDED_IN: dict[int, dict[str, Any]] = {
+    2: {"codes": {}, "by_character": False, "reads_layout": False, "familiarity": None},
+    3: {"labelled_headings": []},
+}
 BUNDLED = Path(str(files("section_markov"))) / "data" / "clinical.npz"
 
 
@@ -67,7 +72,10 @@ def read_model_file(path: FilePath) -> tuple[dict[str, Any], Arrays]:
         raise InputError(f"{path}: not a model file, or a damaged one ({error})") from error
     if newer:
         raise InputError(f"{path}: the model's format is newer than this section-markov reads: upgrade it")
-    return (copy.deepcopy(_FORMAT_1) | metadata if version == 1 else metadata), arrays
+    for later, defaults in _ADDED_IN.items():
+        if version < later:
+            metadata = copy.deepcopy(defaults) | metadata
+    return metadata, arrays
 
 # %% ../../nbs/8_source/3_models/01_model_files.ipynb #83de7397
 def require(condition: object, what: str) -> None:
@@ -90,6 +98,41 @@ def take(
     if array.dtype.kind == "f":
         require(((abs(array) < 1e15) | (forbids & (array == -np.inf))).all(), f"a number in {name!r}")
     return np.ascontiguousarray(array)
+
+# %% ../../nbs/8_source/3_models/01_model_files.ipynb #e0e4859c
+def as_json(option: object) -> object:
+    """An option's value as a model file holds it."""
+    if isinstance(option, np.generic):
+        return option.item()
+    if isinstance(option, str | PathLike):
+        return Path(option).name
+    return option if isinstance(option, Real | None) else type(option).__name__
+
+
+def _is_number(value: object, least: float, most: float) -> bool:
+    return isinstance(value, int | float) and least <= value <= most
+
+
+def check_metadata(metadata: dict[str, Any]) -> None:
+    """Refuse a model file's JSON unless every part is as `save` writes it."""
+    options, temperatures = metadata.get("options"), metadata.get("temperatures")
+    require(isinstance(options, dict) and "self" not in options, "the list of options")
+    for name in ("topics", "words", "notes", "labelled_headings"):
+        items = metadata.get(name)
+        require(isinstance(items, list) and all(isinstance(item, str) for item in items), name)
+    for name in ("headings", "codes"):
+        named = metadata.get(name)
+        is_valid = isinstance(named, dict) and all(isinstance(item, str) and item for item in named.values())
+        require(is_valid, f"the list of {name}")
+    least = metadata.get("familiarity", "")
+    require(least is None or _is_number(least, 0, 1), "the limit of familiarity")
+    for name in ("by_character", "reads_layout"):
+        require(isinstance(metadata.get(name), bool), name)
+    require(0 < len(set(metadata["topics"])) == len(metadata["topics"]) <= MAX_TOPICS, "the list of topics")
+    is_pair = isinstance(temperatures, list) and len(temperatures) == 2
+    require(
+        is_pair and all(_is_number(each, 0.1, 100) for each in metadata["temperatures"]), "the calibration"
+    )
 
 # %% ../../nbs/8_source/3_models/01_model_files.ipynb #b4696ef7
 def structure_arrays(chain: Chain, lengths: Lengths) -> Arrays:

@@ -5,11 +5,10 @@
 # %% ../../nbs/8_source/3_models/02_options.ipynb #a8bd864d
 from __future__ import annotations
 
-import inspect
 from collections.abc import Callable, Iterable
 from numbers import Integral, Real
 from os import PathLike
-from typing import Any, Self
+from typing import Any
 
 from ..documents import MAX_CHARACTERS, Document, InputError
 from ..generative.lengths import LENGTH_MODELS
@@ -110,36 +109,3 @@ def labelled(documents: Iterable[Document]) -> list[Document]:
     if not kept:
         raise InputError("no document has any sections")
     return kept
-
-# %% ../../nbs/8_source/3_models/02_options.ipynb #69f44e60
-class _Options:
-    """Options in the manner of scikit-learn."""
-
-    @property
-    def method(self) -> str:
-        """The name of the method, as `make_model` and `train --method` take it."""
-        raise NotImplementedError
-
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """The constructor's arguments."""
-        return {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
-
-    def set_params(self, **options: Any) -> Self:
-        """Change constructor arguments. All but `boundaries` take effect at the next `fit`."""
-        for name in options.keys() - self.get_params().keys():
-            raise InputError(f"the method {self.method!r} has no option {name!r}")
-        vars(self).update(options)
-        return self
-
-    def __repr__(self) -> str:
-        defaults = inspect.signature(type(self)).parameters
-        changed = (f"{k}={v!r}" for k, v in self.get_params().items() if v != defaults[k].default)
-        return f"{type(self).__name__}({', '.join(changed)})"
-
-    def __sklearn_clone__(self) -> Self:
-        return type(self)(**self.get_params())  # the default would wipe a model given as `start_from`
-
-    def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import Tags, TargetTags
-
-        return Tags(estimator_type=None, target_tags=TargetTags(required=False))

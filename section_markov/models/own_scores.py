@@ -13,12 +13,12 @@ from numpy.typing import ArrayLike
 
 from .._types import Floats
 from ..documents import Document, InputError
-from ..generative.parameters import Parameters
+from ..generative.transitions import bigram_chain, log
 from .counting_models import SectionMarkovModel
 from .options import check_many, text_of
 from .scorers import Blocks, Scorer
 from .segmenter import Segmenter
-from ..search.lattice import Lattice, make_lattice
+from ..search.lattice import Chain, Lattice, Lengths, make_lattice
 from ..search.viterbi import check_budget
 from ..text.words import Boundaries, Words, word_pattern
 
@@ -48,7 +48,9 @@ def in_model_order(scores: ArrayLike, rows: int, topics: Sequence[str], names: S
 @dataclass
 class _TableScorer(Scorer):
     topics: Sequence[str]
-    parameters: Parameters
+    chain: Chain
+    lengths: Lengths
+    counts_words: bool  # or a section's length is its number of sentences
     table: Floats
     sentences: list[str]
     glue: str
@@ -58,6 +60,8 @@ class _TableScorer(Scorer):
             max(1, len(word_pattern(piece, self.lexicon.by_character).findall(piece)))
             for piece in self.sentences
         ]
+        if not self.counts_words:
+            sizes = [1] * len(sizes)
         starts = np.cumsum([0, *(len(piece) + len(self.glue) for piece in self.sentences)], dtype=np.int32)
         cuts = np.repeat(
             starts[:-1], sizes
@@ -66,36 +70,60 @@ class _TableScorer(Scorer):
         return Blocks(texts, words, np.diff(cuts, prepend=-1) > 0)
 
     def lattice(self, blocks: Blocks) -> Lattice:
-        chain, lengths, banned = self.parameters.chain, self.parameters.lengths, self.table == -np.inf
-        return make_lattice(blocks.positions, chain, lengths, np.where(banned, 0, self.table))._replace(
-            banned=banned
-        )
+        banned = self.table == -np.inf
+        lattice = make_lattice(blocks.positions, self.chain, self.lengths, np.where(banned, 0, self.table))
+        return lattice._replace(banned=banned)
+
+# %% ../../nbs/3_inference/09_own_scores.ipynb #f521a2ce
+def _structure(
+    model: SectionMarkovModel | Iterable[Sequence[str]] | None, topics: list[str] | None
+) -> tuple[Sequence[str], Chain, Lengths]:
+    """The topics, transitions and lengths of a trained model, of sequences of labels, or of nothing."""
+    if isinstance(model, Iterable) and not isinstance(model, str):
+        sequences = list(model)
+        if not all(
+            not isinstance(labels, str) and all(isinstance(label, str) for label in labels)
+            for labels in sequences
+        ):
+            raise InputError("expected a list of labels for each document, with a label for each sentence")
+        documents = [Document.from_parts((label, "sentence.") for label in labels) for labels in sequences]
+        model = SectionMarkovModel(theta=0, alpha=1).fit(documents, calibrate=False)
+    if not isinstance(model, SectionMarkovModel | None):
+        raise InputError("decode_scores needs a SectionMarkovModel, sequences of labels, or None")
+    if model is not None and hasattr(model, "parameters_"):
+        return model.topics_, model.parameters_.chain, model.parameters_.lengths
+    if not topics:
+        raise InputError("without a trained model, decode_scores needs `topics` to name the columns")
+    count = len(topics)
+    return topics, bigram_chain(log(1 - np.eye(count + 1))), Lengths(np.zeros((2, count)), np.zeros(count))
 
 # %% ../../nbs/3_inference/09_own_scores.ipynb #76010a88
 def decode_scores(
-    model: SectionMarkovModel, sentences: Iterable[str], scores: ArrayLike, *,
+    model: SectionMarkovModel | Iterable[Sequence[str]] | None, sentences: Iterable[str], scores: ArrayLike, *,
     topics: Iterable[str] | None = None, glue: str = " ", confidence: bool = False,
 ) -> Document:  # fmt: skip
     """Find the sections of `glue.join(sentences)` from your own scores, with a trained model's transitions and lengths.
 
+    In place of the model, give a list of labels for each training document, one for each sentence; or None, for flat
+    transitions and lengths.
     `scores` has a row for each sentence and a column for each of `topics` (by default `model.topics_`). They are
     used as given, as log-likelihoods; -inf rules a topic out. Multiply them to trust them more.
     Divide posteriors by the prior first: from a classifier's `predict_log_proba`, subtract the logarithm of each
     topic's share of its training sentences. Otherwise common topics are favoured twice.
     `confidence` sets each section's confidence, which is only as well calibrated as the scores are.
     """
-    if not isinstance(model, SectionMarkovModel) or not hasattr(model, "parameters_"):
-        raise InputError("decode_scores needs a trained SectionMarkovModel")
+    columns = None if topics is None else list(topics)
+    names, chain, lengths = _structure(model, columns)
     check_many(sentences, "sentences")
     pieces = list(map(text_of, sentences))
     if not all(pieces):
         raise InputError(f"sentence {pieces.index('') + 1} is empty")
-    check_budget(7 * len(pieces) * len(model.topics_))
-    table = in_model_order(
-        scores, len(pieces), model.topics_ if topics is None else list(topics), model.topics_
-    )
+    check_budget(7 * len(pieces) * len(names))
+    table = in_model_order(scores, len(pieces), names if columns is None else columns, names)
     if (table == -np.inf).all(axis=1).any():
         raise InputError("the scores rule out every segmentation")
-    scorer = _TableScorer(model.topics_, model.parameters_, table, pieces, glue)
-    scorer.lexicon = model._lexicon
+    trained = model if isinstance(model, SectionMarkovModel) and hasattr(model, "parameters_") else None
+    scorer = _TableScorer(names, chain, lengths, trained is not None, table, pieces, glue)
+    if trained:
+        scorer.lexicon = trained._lexicon
     return Segmenter(scorer, boundaries="sentences").segment(glue.join(pieces), confidence=confidence)

@@ -6,278 +6,90 @@
 from __future__ import annotations
 
 import copy
-import random
-from collections.abc import Iterable, Iterator, Sequence
+import inspect
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import Self
+from types import MappingProxyType
+from typing import Any, Self
 
-from .._jit import COMPILING
+import numpy as np
+
+from .._jit import job
 from .._types import Ints
-from ..documents import Document, FilePath, InputError, Section
+from ..documents import Document, FilePath, InputError
 from ..evaluation.metrics import evaluate
-from .cohesion_scorer import _in_pieces
-from .estimator import Estimator
-from .familiarity import _is_mostly_headed
-from .layout import _given_headings, _layout_of
-from .options import check_many, check_options, labelled, text_of
-from .scorers import Scorer
-from section_markov.models.searching import (
-    Explanation,
-    Probabilities,
-    _explain,
-    _pose,
-    _Request,
-    _Search,
-    batches,
-    in_order,
+from ._answers import build_answer, confidences, path_of
+from ._familiarity import Familiarity, fit_familiarity, foreign_warning
+from ._held_back import LEAST_TO_CALIBRATE, hold_back
+from ._learnt_headings import learnt_headings
+from ._pieces import within_limits
+from section_markov.models._preparing import (
+    Prepared,
+    Request,
+    Source,
+    build_lattice,
+    fits_one_call,
+    read_source,
 )
-from ..search import viterbi
+from ._relabelling import relabelled
+from .model_files import Arrays, as_json, check_metadata, require, take, write_model_file
+from .options import check_many, check_options, labelled, text_of
+from .scorers import Lexicon, Scorer
+from .searching import Explanation, Probabilities, batches, in_order
 from ..search.calibration import Temperatures, fit_temperatures, shares_right
-from ..search.lattice import Lattice, Segmentation
+from ..search.lattice import Lattice, Segmentation, path_parts, path_score
+from ..search.n_best import best_paths
 from ..search.pins import Pin
-from ..structure._html import visible_text
-from ..structure.heading_groups import Grouping
-from ..text.scanner import scan_words
-from ..text.words import Boundaries, count_wordless
+from ..structure._finding import visible_form
+from ..structure._resolver import Names
+from ..structure.heading_groups import Grouping, as_grouping
+from ..text.scanner import scan_words, vocabulary_index
+from section_markov.text.words import (
+    Boundaries,
+    Corpus,
+    Vocabulary,
+    build_vocabulary,
+    count_wordless,
+    label_words,
+    original_numbers,
+)
 
 # %% auto #0
 __all__ = ['unknown_topics', 'Segmenter']
 
-# %% ../../nbs/8_source/3_models/05_segmenter.ipynb #9f25d947
-class _Scoring(Estimator):
-    """A model as its scorer, and the steps from there to answers."""
-
-    _has_scores = True  # or its lattice only encodes a fixed answer
-
-    def _scorer(self) -> Scorer:
-        raise NotImplementedError
-
-    def _cuts(self, text: str) -> tuple[Ints, Ints] | None:
-        """The offsets and topics of a text's best sections under the rule "auto", if one kernel can find them."""
-        return None
-
-    def _request(
-        self, boundaries: Boundaries | None, pins: Iterable[Pin] = (), headings: str = "weigh",
-        topics: Grouping | FilePath | None = None, needs_scores: bool = False,
-    ) -> _Request:  # fmt: skip
-        self._check_fitted()
-        check_options(headings=headings)
-        if pins != ():
-            check_many(pins, "pins")
-        pins = list(pins)
-        if (pins or needs_scores) and not self._has_scores:
-            raise InputError(
-                f"the method {self.method!r} has no scores, so no confidence, pins, n best or explanation"
-            )
-        known = self.headings_ if self._reads_layout else None  # a model of format 1 reads it only when asked
-        if topics is not None or (known is None and headings == "only"):
-            known = {**(known or {}), **_given_headings(topics)}
-        return _Request(self.boundaries if boundaries is None else boundaries, pins, headings, known)
-
-    def _search(self, items: Sequence[str | Document], request: _Request) -> _Search:
-        return _pose(self._scorer(), items, request)
-
-    def _answer(self, search: _Search, index: int, path: Segmentation, confidence: bool = False) -> Document:
-        answer = search.answer(index, path)
-        for section in answer.sections if self.codes_ else ():
-            section.code = self.codes_.get(section.topic)
-        if confidence:
-            for section, value in zip(answer, search.confidences(path, self.temperatures_), strict=True):
-                section.confidence = value
-        return answer
-
-    def _answers(
-        self, items: Sequence[str | Document], request: _Request, confidence: bool
-    ) -> list[Document]:
-        if len(items) == 1 and not confidence and (quick := _in_one_call(self, items[0], request)):
-            return [quick]
-        if len(items) > 1 and (confidence or not self._scorer().batched):
-            return [self._answers([item], request, confidence)[0] for item in items]
-        search = self._search(items, request)
-        answers = [self._answer(search, index, path, confidence) for index, path in enumerate(search.best())]
-        if most := request.max_words:
-            return [
-                _in_pieces(a, search.layouts.get(k), most, request.min_words) for k, a in enumerate(answers)
-            ]
-        return answers
-
-# %% ../../nbs/8_source/3_models/05_segmenter.ipynb #549079ad
-def _in_one_call(model: _Scoring, item: str | Document, request: _Request) -> Document | None:
-    (rule, pins, headings, known, min_words, max_words), text = request, text_of(item)
-    is_short = len(text) <= min(30_000, viterbi.MEMORY_BUDGET / (8 * 7 * len(model.topics_)))
-    is_plain = rule == "auto" and headings != "only" and not (pins or min_words or max_words)
-    if not COMPILING or not is_short or not is_plain:
-        return None
-    if getattr(item, "breaks", ()) or (known is not None and _layout_of(item, known)):
-        return None
-    if not (cuts := model._cuts(text)):
-        return None
-    answer, names, starts = Document(text), model.topics_, cuts[0].tolist()
-    spans = zip(starts, [*starts[1:], len(text)], cuts[1].tolist(), strict=False)
-    answer.sections = tuple([Section(a, b, names[t], text[a:b]) for a, b, t in spans])
-    if isinstance(item, Document):
-        answer.id, answer.row, answer.markup = item.id, item.row, item.markup
-    for section in answer.sections if model.codes_ else ():
-        section.code = model.codes_.get(section.topic)
-    return answer
-
-# %% ../../nbs/8_source/3_models/05_segmenter.ipynb #329fb014
-def _sized(request: _Request, min_words: int | None, max_words: int | None) -> _Request:
-    if min_words is None and max_words is None:
-        return request
-    check_options(min_words=min_words, max_words=max_words)
-    if min_words and max_words and min_words > max_words:
-        raise InputError(f"min_words, {min_words}, is more than max_words, {max_words}")
-    return request._replace(min_words=min_words, max_words=max_words)
-
-# %% ../../nbs/8_source/3_models/05_segmenter.ipynb #dfb765c2
-class _Answering(_Scoring):
-    def segment(
-        self, text: str | Document, *, boundaries: Boundaries | None = None, confidence: bool = False,
-        pins: Iterable[Pin] = (), headings: str = "trust", topics: Grouping | FilePath | None = None,
-        min_words: int | None = None, max_words: int | None = None,
-    ) -> Document:  # fmt: skip
-        """Split a text into sections that tile it, and name their topics.
-
-        boundaries: overrides the model's rule for where a section may start: "auto", "paragraphs", "lines",
-            "sentences", "clauses", "words", or a function from a text to offsets.
-        confidence: set each section's confidence.
-        pins: things that you know; see `Pin`.
-        headings: "trust" makes a known heading start a section of its topic, "only" also lets sections start
-            nowhere else, and "weigh" takes headings for words like any others.
-        topics: your own headings, as a `Grouping` or its file. They may name topics that the model lacks.
-        min_words: make no shorter section, unless a heading, a pin or the text's own length forces one.
-        max_words: cut a longer section into pieces where cohesion is weakest. Each keeps its topic, and has a `path`.
-        """
-        request = self._request(boundaries, pins, headings, topics, confidence)
-        return self._answers([text], _sized(request, min_words, max_words), confidence)[0]
-
-    def segment_stream(
-        self, texts: Iterable[str | Document], *, boundaries: Boundaries | None = None, confidence: bool = False,
-        jobs: int = 1, headings: str = "trust", topics: Grouping | FilePath | None = None,
-        min_words: int | None = None, max_words: int | None = None,
-    ) -> Iterator[Document]:  # fmt: skip
-        """Like `segment_many`, but reads and answers as it goes, so the texts need not fit into memory."""
-        check_many(texts, "texts")
-        check_options(jobs=jobs)
-        request = _sized(self._request(boundaries, (), headings, topics, confidence), min_words, max_words)
-        tasks = (partial(self._answers, batch, request, confidence) for batch in batches(texts))
-        return in_order(tasks, jobs) if jobs > 1 else (answer for task in tasks for answer in task())
-
-    def segment_many(
-        self, texts: Iterable[str | Document], *, boundaries: Boundaries | None = None, confidence: bool = False,
-        jobs: int = 1, headings: str = "trust", topics: Grouping | FilePath | None = None,
-        min_words: int | None = None, max_words: int | None = None,
-    ) -> list[Document]:  # fmt: skip
-        """What `segment` gives for each text, in order, but faster, on `jobs` threads. Documents keep their `id`."""
-        answers = self.segment_stream(
-            texts, boundaries=boundaries, confidence=confidence, jobs=jobs, headings=headings, topics=topics,
-            min_words=min_words, max_words=max_words,
-        )  # fmt: skip
-        return list(answers)
-
-    def score(self, documents: Iterable[Document], y: None = None) -> float:
-        """The share of words that get their right topic, from 0 to 1."""
-        return 1 - evaluate(self, labelled(documents)).wler / 100
-
-# %% ../../nbs/8_source/3_models/05_segmenter.ipynb #68c8ff39
-class _Inquiring(_Answering):
-    def n_best(
-        self, text: str | Document, n: int, *, boundaries: Boundaries | None = None, pins: Iterable[Pin] = (),
-        headings: str = "trust", topics: Grouping | FilePath | None = None,
-    ) -> list[tuple[float, Document]]:  # fmt: skip
-        """The `n` best distinct answers, each with its log-score, the best first."""
-        check_options(n=n)
-        search = self._search([text], self._request(boundaries, pins, headings, topics, True))
-        return [(score, self._answer(search, 0, path)) for score, path in search.n_best(n)]
-
-    def probabilities(
-        self, text: str | Document, *, boundaries: Boundaries | None = None, pins: Iterable[Pin] = (),
-        headings: str = "trust", topics: Grouping | FilePath | None = None,
-    ) -> Probabilities:  # fmt: skip
-        """The probability of a boundary and of each topic along the text, calibrated if the model is.
-
-        Topics that only a heading names get further columns, in the order in which they appear.
-        """
-        search = self._search([text], self._request(boundaries, pins, headings, topics, True))
-        search.best()  # which refuses pins that cannot hold
-        return search.probabilities(self.temperatures_)
-
-    def explain(self, document: Document) -> Explanation:
-        """The score of a document's own sections, right or wrong, by knowledge source."""
-        if not isinstance(document, Document):
-            raise InputError("explain needs a document with sections, such as the result of segment")
-        rule = self._request(None, needs_scores=True).rule
-        return _explain(self._scorer(), document, rule)
-
-    def foreignness(self, text: str | Document) -> str | None:
-        """A warning if the text's words are unlike the training data's, so that no answer should be trusted.
-
-        A text of under some fifty words gets none, and nor does a model file of format 1. Of a book, only the
-        first 300,000 characters are judged.
-        """
-        self._check_fitted()
-        if not self._familiarity:
-            return None
-        text = text_of(text)[:300_000]
-        text = visible_text(text) if "</" in text else text
-        words, least = scan_words([text], *self._lexicon), self._familiarity.least
-        (share,) = self._familiarity.shares(words)
-        if not share < least or _is_mostly_headed(text, len(words.ids), self.headings_):
-            return None
-        return (
-            f"unlike the model's training data: {share:.0%} typical words, where {least:.0%} or more is usual"
-        )
-
-    def lattice(self, text: str | Document, boundaries: Boundaries | None = None) -> Lattice:
-        """The scorer's tables for a text. They are for study: their layout is not a stable interface."""
-        return self._search([text], self._request(boundaries, needs_scores=True)).lattice
-
-# %% ../../nbs/8_source/3_models/05_segmenter.ipynb #ed632da1
-_LEAST_TO_HOLD_BACK, _MOST_HELD_BACK, _MOST_FOR_PILOT = 25, 60, 300  # documents
-
-
-def _held_back(documents: Sequence[Document]) -> tuple[list[Document], list[Document]]:
-    """The pilot's documents, and those to calibrate it on: none, if there are too few. Forms stay together."""
-    forms: dict[str | int, list[Document]] = {}
-    for number, document in enumerate(documents):
-        forms.setdefault(document.id or number, []).append(document)
-    if len(forms) < _LEAST_TO_HOLD_BACK:
-        return [], []
-    groups = random.Random(0).sample(list(forms.values()), len(forms))
-    held = min(len(groups) // 5, _MOST_HELD_BACK)
-    pilot, rest = groups[held:][:_MOST_FOR_PILOT], groups[:held]
-    return [form for group in pilot for form in group], [form for group in rest for form in group]
-
-
-def _temperatures(model: _Inquiring, dev: Sequence[Document]) -> Temperatures:
-    """The temperatures under which the model's confidence is honest on these documents."""
-    answers, right = [], []
-    for document in dev:
-        search = model._search([document], model._request(None))
-        if path := search.best()[0]:
-            answers.append((search.lattice, path))
-            right += shares_right(document, search.answer(0, path))
-    return fit_temperatures(answers, right) if answers else Temperatures()
-
-
+# %% ../../nbs/8_source/3_models/05_segmenter.ipynb #b5f8bfe1
 def unknown_topics(documents: Iterable[Document], known: Iterable[str]) -> str:
     """How many of the documents' topics are not known, and the first few; empty if all are."""
     unknown = sorted({topic for document in documents for topic in document.topics} - set(known))
-    return f"{len(unknown)} ({', '.join(unknown[:8])}{', ...' * (len(unknown) > 8)})" if unknown else ""
+    shown = unknown if len(unknown) <= 8 else [*unknown[:8], "..."]
+    return f"{len(unknown)} ({', '.join(shown)})" if unknown else ""
 
-# %% ../../nbs/8_source/3_models/05_segmenter.ipynb #b88b4faa
-class Segmenter(_Inquiring):
+# %% ../../nbs/8_source/3_models/05_segmenter.ipynb #9f25d947
+class Segmenter:
     """The interface of every model. A trained one never changes, so threads can share it, and it can be pickled.
 
     Given a `Scorer` of your own, it is a model that needs no training, and has no file.
     """
+
+    min_documents: int
+    vocabulary_: Vocabulary
+    topics_: tuple[str, ...]
+    notes_: list[str]  # what training has to tell: what it read, dropped and chose
+    temperatures_ = Temperatures()
+    headings_: dict[str, str]  # the topic of each heading's name
+    codes_: Mapping[str, str] = MappingProxyType({})  # the code of each topic that has one
+    _labelled_headings: frozenset[str] = frozenset()  # the names that training labelled consistently
+    _by_character = _reads_layout = False
+    _familiarity: Familiarity | None = None
+    _has_scores = True  # or its lattice only encodes a fixed answer
 
     def __init__(self, scorer: Scorer | None = None, *, boundaries: Boundaries = "auto") -> None:
         self.scorer, self.boundaries = scorer, boundaries
         if scorer is not None:
             self.topics_, self.vocabulary_, self.notes_, self.headings_ = tuple(scorer.topics), ("",), [], {}
             self._reads_layout = True
+
+    # What a method writes for itself
 
     @property
     def method(self) -> str:
@@ -293,6 +105,203 @@ class Segmenter(_Inquiring):
             "a scorer of your own cannot be trained here: train it first, and pass it to Segmenter"
         )
 
+    def _arrays(self) -> Arrays:
+        raise InputError(f"the method {self.method!r} learns nothing here, and so has no file")
+
+    def _restore(self, arrays: Arrays) -> None:
+        raise NotImplementedError
+
+    def _earlier(self) -> Segmenter | None:
+        """The model that training starts from, if any."""
+        return None
+
+    def _cuts(self, text: str) -> tuple[Ints, Ints] | None:
+        """The offsets and topics of a text's best sections under the rule "auto", if one kernel can find them."""
+        return None
+
+    # Asking
+
+    def segment(
+        self, text: str | Document, *, boundaries: Boundaries | None = None, confidence: bool = False,
+        pins: Iterable[Pin] = (), headings: str = "trust", topics: Grouping | FilePath | None = None,
+        min_words: int | None = None, max_words: int | None = None,
+    ) -> Document:  # fmt: skip
+        """Split a text into sections that tile it, and name their topics.
+
+        boundaries: overrides the model's rule for where a section may start: "auto", "paragraphs", "lines",
+            "sentences", "clauses", "words", or a function from a text to offsets.
+        confidence: set each section's confidence.
+        pins: things that you know; see `Pin`.
+        headings: "trust" makes a known heading start a section of its topic, "only" also lets sections start
+            nowhere else, and "weigh" takes headings for words like any others.
+        topics: your own headings, as a `Grouping` or its file. They may name topics that the model lacks.
+        min_words: make no shorter section. If a heading, a pin or the text's own length forces one, a warning says so.
+        max_words: cut a longer section into pieces at its weakest joints. Each keeps its topic, and has a `path`.
+        """
+        request = self._request(boundaries, pins, headings, topics, confidence, min_words, max_words)
+        return self._answers([text], request, confidence)[0]
+
+    def segment_stream(
+        self, texts: Iterable[str | Document], *, boundaries: Boundaries | None = None, confidence: bool = False,
+        jobs: int = 1, headings: str = "trust", topics: Grouping | FilePath | None = None,
+        min_words: int | None = None, max_words: int | None = None,
+    ) -> Iterator[Document]:  # fmt: skip
+        """Like `segment_many`, but reads and answers as it goes, so the texts need not fit into memory."""
+        check_many(texts, "texts")
+        check_options(jobs=jobs)
+        request = self._request(boundaries, (), headings, topics, confidence, min_words, max_words)
+        tasks = (partial(self._answers, batch, request, confidence) for batch in batches(texts))
+        return in_order(tasks, jobs) if jobs > 1 else (answer for task in tasks for answer in task())
+
+    def segment_many(
+        self, texts: Iterable[str | Document], *, boundaries: Boundaries | None = None, confidence: bool = False,
+        jobs: int = 1, headings: str = "trust", topics: Grouping | FilePath | None = None,
+        min_words: int | None = None, max_words: int | None = None,
+    ) -> list[Document]:  # fmt: skip
+        """What `segment` gives for each text, in order, but faster, on `jobs` threads. Documents keep their `id`."""
+        answers = self.segment_stream(
+            texts, boundaries=boundaries, confidence=confidence, jobs=jobs, headings=headings, topics=topics,
+            min_words=min_words, max_words=max_words,
+        )  # fmt: skip
+        return list(answers)
+
+    def n_best(
+        self, text: str | Document, n: int, *, boundaries: Boundaries | None = None, pins: Iterable[Pin] = (),
+        headings: str = "trust", topics: Grouping | FilePath | None = None,
+    ) -> list[tuple[float, Document]]:  # fmt: skip
+        """The `n` best distinct answers, each with its log-score, the best first."""
+        check_options(n=n)
+        with job([len(text_of(text))]):
+            prepared = self._prepare(text, self._request(boundaries, pins, headings, topics, True))
+            ranked = best_paths(prepared.lattice, n) if any(prepared.best_paths()) else []
+            return [(score, self._answer(prepared, 0, path)) for score, path in ranked]
+
+    def probabilities(
+        self, text: str | Document, *, boundaries: Boundaries | None = None, pins: Iterable[Pin] = (),
+        headings: str = "trust", topics: Grouping | FilePath | None = None,
+    ) -> Probabilities:  # fmt: skip
+        """The probability of a boundary and of each topic along the text, calibrated if the model is.
+
+        Topics that only a heading names get further columns, in the order in which they appear.
+        """
+        with job([len(text_of(text))]):
+            prepared = self._prepare(text, self._request(boundaries, pins, headings, topics, True))
+            prepared.best_paths()  # which refuses pins that cannot hold
+            return prepared.probabilities(self.temperatures_)
+
+    def explain(
+        self, document: Document, *, headings: str = "trust", topics: Grouping | FilePath | None = None
+    ) -> Explanation:
+        """The score of a document's own sections, right or wrong, by knowledge source.
+
+        It is the score that `n_best` would give them. Sections that contradict the headings are scored as under "weigh".
+        """
+        if not isinstance(document, Document):
+            raise InputError("explain needs a document with sections, such as the result of segment")
+        request, starts = (
+            self._request(None, (), headings, topics, True),
+            [section.start for section in document],
+        )
+        with job([len(text_of(document))]):
+            source = self._source(document, request)
+            for mode in (request.headings, "weigh"):
+                prepared = build_lattice(self._scorer(), [source], request._replace(headings=mode), starts)
+                path = path_of(document, prepared)
+                if not path or path_score(prepared.lattice, path) > -np.inf:
+                    break
+        parts = path_parts(prepared.lattice, path) if path else []
+        return Explanation([prepared.columns[column] for _, _, column in path], parts)
+
+    def lattice(self, text: str | Document, boundaries: Boundaries | None = None) -> Lattice:
+        """The scorer's tables for a text. They are for study: their layout is not a stable interface."""
+        with job([len(text_of(text))]):
+            return self._prepare(text, self._request(boundaries, needs_scores=True)).lattice
+
+    def foreignness(self, text: str | Document) -> str | None:
+        """A warning if the text's words are unlike the training data's, so that no answer should be trusted.
+
+        A text of under some fifty words gets none, and nor does a model file of format 1. Of a book, only the
+        first 300,000 characters are judged.
+        """
+        self._check_fitted()
+        if not self._familiarity:
+            return None
+        return foreign_warning(text_of(text)[:300_000], self._familiarity, self._lexicon, self.headings_)
+
+    def score(self, documents: Iterable[Document], y: None = None) -> float:
+        """The share of words that get their right topic, from 0 to 1."""
+        return 1 - evaluate(self, labelled(documents)).wler / 100
+
+    def _request(
+        self, boundaries: Boundaries | None, pins: Iterable[Pin] = (), headings: str = "weigh",
+        topics: Grouping | FilePath | None = None, needs_scores: bool = False,
+        min_words: int | None = None, max_words: int | None = None,
+    ) -> Request:  # fmt: skip
+        """The caller's options, checked, with the model's own filled in."""
+        self._check_fitted()
+        check_options(headings=headings)
+        if min_words is not None or max_words is not None:
+            check_options(min_words=min_words, max_words=max_words)
+        if min_words and max_words and min_words > max_words:
+            raise InputError(f"min_words, {min_words}, is more than max_words, {max_words}")
+        if pins != ():
+            check_many(pins, "pins")
+        pins = list(pins)
+        if (pins or needs_scores) and not self._has_scores:
+            raise InputError(
+                f"the method {self.method!r} has no scores, so no confidence, pins, n best or explanation"
+            )
+        names = self._names if self._reads_layout else None  # a model of format 1 reads it only when asked
+        if topics is not None or (names is None and headings == "only"):
+            declared, known = as_grouping(topics).by_name(), names or Names({})
+            names = Names({**known.topic_of, **declared}, declared, known.labelled)
+        rule = self.boundaries if boundaries is None else boundaries
+        return Request(rule, pins, headings, names, min_words, max_words)
+
+    def _source(self, item: str | Document, request: Request) -> Source:
+        return read_source(item, request)
+
+    def _prepare(self, item: str | Document, request: Request) -> Prepared:
+        return build_lattice(self._scorer(), [self._source(item, request)], request)
+
+    def _answer(
+        self, prepared: Prepared, index: int, path: Segmentation, confidence: bool = False
+    ) -> Document:
+        answer = build_answer(prepared.sources[index], prepared.starts(path), self.codes_)
+        if confidence:
+            for section, value in zip(answer, confidences(prepared, path, self.temperatures_), strict=True):
+                section.confidence = value
+        return answer
+
+    def _best(self, sources: Sequence[Source], request: Request, confidence: bool) -> list[Document]:
+        """The best answer to each source."""
+        if len(sources) > 1 and (confidence or not self._scorer().batched):
+            return [self._best([source], request, confidence)[0] for source in sources]
+        if len(sources) == 1 and not confidence and fits_one_call(sources[0], request, len(self.topics_)):
+            cuts = self._cuts(sources[0].visible)
+            if cuts:
+                starts = zip(cuts[0].tolist(), [self.topics_[t] for t in cuts[1].tolist()], strict=True)
+                return [build_answer(sources[0], list(starts), self.codes_)]
+        prepared = build_lattice(self._scorer(), sources, request)
+        return [
+            self._answer(prepared, index, path, confidence)
+            for index, path in enumerate(prepared.best_paths())
+        ]
+
+    def _answers(self, items: Sequence[str | Document], request: Request, confidence: bool) -> list[Document]:
+        sources = [self._source(item, request) for item in items]
+        with job([len(source.document.text) for source in sources]):
+            answers = self._best(sources, request, confidence)
+            if not request.min_words and not request.max_words:
+                return answers
+            limits = request.min_words, request.max_words
+            return [
+                within_limits(answer, source, *limits)
+                for answer, source in zip(answers, sources, strict=True)
+            ]
+
+    # Training
+
     def fit(
         self, documents: Iterable[Document], y: None = None, *, dev: Iterable[Document] | None = None,
         progress: bool = False, calibrate: bool = True,
@@ -307,10 +316,18 @@ class Segmenter(_Inquiring):
         held_out, training = [] if dev is None else labelled(dev), labelled(documents)
         if held_out and count_wordless(held_out) == sum(map(len, held_out)):
             raise InputError("the dev documents have no words")
+        earlier = self._earlier()
+        if earlier:
+            training, held_out = relabelled(training, earlier), relabelled(held_out, earlier)
         trained = copy.copy(self)  # a failed or interrupted run leaves this model as it was
+        known = earlier._names if earlier else Names({})
+        trained.headings_, trained._labelled_headings = learnt_headings(
+            training, getattr(self, "min_documents", 1), known
+        )
+        training = [visible_form(document) for document in training]
         trained._learn(training, held_out, progress)
         if calibrate and self._has_scores:
-            _calibrate(trained, training, held_out, progress)
+            trained._calibrate(training, held_out, progress)
         if unknown := unknown_topics(held_out, trained.topics_):
             trained.notes_.append(
                 f"dev has topics that training lacks, which lowers every confidence: {unknown}"
@@ -318,20 +335,150 @@ class Segmenter(_Inquiring):
         vars(self).update(vars(trained))
         return self
 
-# %% ../../nbs/8_source/3_models/05_segmenter.ipynb #9759f730
-def _calibrate(model: Segmenter, training: list[Document], dev: list[Document], progress: bool) -> None:
-    """Set a trained model's temperatures, and say in its notes where they came from."""
-    pilot, source = model, "dev"
-    if not dev:
-        learnt_from, dev = _held_back(training)
+    def _read_corpus(self, documents: Sequence[Document], earlier: Segmenter | None = None) -> Corpus:
+        """Settle the vocabulary and the topics, after those of an `earlier` model, and number the documents."""
+        known_words, known_topics = (earlier.vocabulary_, earlier.topics_) if earlier else ((), ())
+        self._by_character, self._reads_layout = earlier._by_character if earlier else True, True
+        own_words = build_vocabulary(documents, self.min_documents, self._by_character)
+        self.vocabulary_ = tuple(dict.fromkeys(known_words + own_words))
+        if self.min_documents > 1 and len(self.vocabulary_) == 1:
+            raise InputError(f"no word occurs in {self.min_documents} documents: lower min_documents")
+        self._index, self.codes_ = vocabulary_index(self.vocabulary_), dict(earlier.codes_) if earlier else {}
+        texts, originals = [document.text for document in documents], original_numbers(documents)
+        with job([len(text) // 4 for text in texts]):  # scanning alone is quick
+            words = scan_words(texts, *self._lexicon)
+        corpus = label_words(documents, self.vocabulary_, words, known_topics)
+        self.topics_, self.temperatures_ = corpus.names, Temperatures()
+        self._familiarity = fit_familiarity(
+            corpus, np.array(originals), earlier._familiarity if earlier else None
+        )
+        forms = f" (forms of {len(set(originals))})" if len(set(originals)) < len(documents) else ""
+        self.notes_ = [
+            f"trained on {len(documents)} documents{forms}: {len(corpus.topics)} sections, {len(words.ids)} words"
+        ]
+        if dropped := count_wordless(documents):
+            self.notes_.append(f"dropped {dropped} sections that have no words")
+        return corpus
+
+    def _calibrate(self, training: list[Document], dev: list[Document], progress: bool) -> None:
+        """Set the temperatures under which confidence is honest, and say in the notes where they came from."""
+        pilot, source = self, "dev"
         if not dev:
-            model.notes_.append(
-                f"confidence is not calibrated, and may be too high: that needs {_LEAST_TO_HOLD_BACK} documents, or dev"
+            learnt_from, dev = hold_back(training, LEAST_TO_CALIBRATE)
+            if not dev:
+                needs = f"that needs {LEAST_TO_CALIBRATE} documents, or dev"
+                self.notes_.append(f"confidence is not calibrated, and may be too high: {needs}")
+                return
+            pilot, source = copy.copy(self).set_params(min_documents=1), f"{len(dev)} held-back documents"
+            pilot._learn(learnt_from, [], progress)
+        answers, right = [], []
+        with job(
+            [20 * len(document.text) for document in dev]
+        ):  # each is searched at some twenty temperatures
+            for document in dev:
+                prepared = pilot._prepare(document, pilot._request(None))
+                if path := prepared.best_paths()[0]:
+                    answers.append((prepared.lattice, path))
+                    right += shares_right(document, pilot._answer(prepared, 0, path))
+            self.temperatures_ = fit_temperatures(answers, right) if answers else Temperatures()
+        words, structure = self.temperatures_
+        self.notes_.append(
+            f"calibrated on {source}: temperature {words:.2f} for words, {structure:.2f} for structure"
+        )
+
+    # What it holds, and its file
+
+    @property
+    def _lexicon(self) -> Lexicon:
+        return Lexicon(self._index, self._by_character)
+
+    @property
+    def _names(self) -> Names:
+        return Names(self.headings_, (), self._labelled_headings)
+
+    def _check_fitted(self) -> None:
+        if not hasattr(self, "topics_"):
+            raise InputError("this model has not been trained: call fit first")
+
+    def describe(self) -> dict[str, Any]:
+        """What the model holds: its method, options, topics, vocabulary size, calibration and training notes."""
+        self._check_fitted()
+        return {
+            "method": self.method,
+            "options": {name: as_json(value) for name, value in self.get_params().items()},
+            "topics": list(self.topics_),
+            "words": len(self.vocabulary_) - 1,
+            "temperatures": list(self.temperatures_),
+            "notes": self.notes_,
+        }
+
+    def save(self, path: FilePath) -> None:
+        """Write the model to one file, for `load_model`. It holds words of the training documents."""
+        if callable(self.boundaries):
+            raise InputError(
+                "a function cannot be saved: name a rule in `boundaries`, and pass yours to `segment`"
             )
-            return
-        pilot, source = copy.copy(model).set_params(min_documents=1), f"{len(dev)} held-back documents"
-        pilot._learn(learnt_from, [], progress)
-    words, structure = model.temperatures_ = _temperatures(pilot, dev)
-    model.notes_.append(
-        f"calibrated on {source}: temperature {words:.2f} for words, {structure:.2f} for structure"
-    )
+        metadata = self.describe() | {
+            "words": self.vocabulary_,
+            "headings": self.headings_,
+            "labelled_headings": sorted(self._labelled_headings),
+            "codes": dict(self.codes_),
+            "by_character": self._by_character,
+            "reads_layout": self._reads_layout,
+            "familiarity": self._familiarity.least if self._familiarity else None,
+        }
+        word_kinds = {"word_kinds": self._familiarity.kinds} if self._familiarity else {}
+        write_model_file(path, metadata, {**self._arrays(), **word_kinds})
+
+    def _load(self, path: FilePath, metadata: dict[str, Any], arrays: Arrays) -> Self:
+        """The reverse of `save`."""
+        try:
+            check_metadata(metadata)
+            check_options(**self.set_params(**metadata["options"]).get_params())
+            self.topics_, self.vocabulary_ = tuple(metadata["topics"]), tuple(metadata["words"])
+            self.notes_, self.codes_ = metadata["notes"], metadata["codes"]
+            self.headings_, self._labelled_headings = (
+                metadata["headings"],
+                frozenset(metadata["labelled_headings"]),
+            )
+            self._by_character, self._reads_layout = metadata["by_character"], metadata["reads_layout"]
+            self.temperatures_ = Temperatures(*metadata["temperatures"])
+            self._index = vocabulary_index(self.vocabulary_)
+            require(self._index[:, 1].max() == len(self.vocabulary_) - 1, "the vocabulary")
+            if metadata["familiarity"] is not None:
+                kinds = take(arrays, "word_kinds", np.int8, len(self.vocabulary_))
+                self._familiarity = Familiarity(kinds, metadata["familiarity"])
+            self._restore(arrays)
+        except InputError as error:
+            raise InputError(f"{path}: the model file is damaged: {error}") from error
+        return self
+
+    # Options, in the manner of scikit-learn
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The constructor's arguments."""
+        return {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
+
+    def set_params(self, **options: Any) -> Self:
+        """Change constructor arguments. All but `boundaries` take effect at the next `fit`."""
+        if unknown := sorted(options.keys() - self.get_params().keys()):
+            raise InputError(f"the method {self.method!r} has no option {unknown[0]!r}")
+        vars(self).update(options)
+        return self
+
+    def __repr__(self) -> str:
+        defaults = inspect.signature(type(self)).parameters
+        changed = [
+            f"{name}={value!r}"
+            for name, value in self.get_params().items()
+            if value != defaults[name].default
+        ]
+        return f"{type(self).__name__}({', '.join(changed)})"
+
+    def __sklearn_clone__(self) -> Self:
+        return type(self)(**self.get_params())  # the default would wipe a model given as `start_from`
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import Tags, TargetTags
+
+        return Tags(estimator_type=None, target_tags=TargetTags(required=False))

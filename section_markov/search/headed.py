@@ -31,9 +31,11 @@ def _headed_chain(chain: Chain, topics: int, headed: Ints) -> Chain:
     leaving = np.vstack([leaving, _widened(leaving[:topics].T, headed).T, np.append(chain.first, -np.inf)])
     allowed = leaving > -np.inf
     usual = np.where(allowed, leaving, 0).sum(axis=1) / allowed.sum(axis=1).clip(1)
-    entering = np.column_stack(
-        [leaving[:, :-1][:, chain.topic == t].max(axis=1, initial=-np.inf) for t in headed]
-    )
+    best_into = np.full((max(topics, headed.max() + 1), len(leaving)), -np.inf)  # any state of each topic
+    best_into[:topics] = leaving.T[:topics]
+    for state in range(topics, len(chain.topic)):
+        best_into[chain.topic[state]] = np.maximum(best_into[chain.topic[state]], leaving[:, state])
+    entering = best_into[headed].T
     move = np.hstack([leaving[:, :-1], np.where(entering > -np.inf, entering, usual[:, None])])
     last = np.where(allowed[:, -1], leaving[:, -1], usual)
     states = len(chain.topic)
@@ -45,18 +47,27 @@ def _headed_chain(chain: Chain, topics: int, headed: Ints) -> Chain:
     )
 
 # %% ../../nbs/3_inference/04_trusted_headings.ipynb #0d17a389
-def with_headings(lattice: Lattice, headings: Mapping[int, Sequence[int]]) -> tuple[Lattice, Ints]:
+def with_headings(
+    lattice: Lattice,
+    headings: Mapping[int, Sequence[int]],
+    optional: Mapping[int, Sequence[int]] | None = None,
+) -> tuple[Lattice, Ints]:
     """Make a section start at each of these blocks, with one of its topics. Topics past the last are new.
 
-    Returns the wider lattice, and the topic of each of its columns.
+    At an `optional` block such a section may start, but need not. Returns the wider lattice, and the topic of each column.
     """
     topics, at = lattice.body.shape[1], list(headings)
-    headed = np.unique(np.concatenate(list(headings.values())))
+    opened = [
+        (block, t) for block, its_topics in [*headings.items(), *(optional or {}).items()] for t in its_topics
+    ]
+    blocks, opened_topics = np.array(opened, np.int64).T
+    headed = np.flatnonzero(np.bincount(opened_topics))
     columns = np.append(np.arange(topics), headed)
-    may_open = np.tile(np.arange(len(columns)) < topics, (len(lattice.body), 1))
-    may_open[at] = False
-    for block, its_topics in headings.items():
-        may_open[block, topics + headed.searchsorted(its_topics)] = True
+    cells = blocks, topics + headed.searchsorted(opened_topics)
+    opening = _widened(lattice.opening, columns)
+    kept = opening[cells]
+    opening[:, topics:] = opening[at] = -np.inf
+    opening[cells] = kept
     forced = lattice.forced.copy()
     forced[at] = True
     # A block that is pinned to one of the model's topics cannot have a new topic either.
@@ -65,7 +76,7 @@ def with_headings(lattice: Lattice, headings: Mapping[int, Sequence[int]]) -> tu
         chain=_headed_chain(lattice.chain, topics, headed),
         lengths=Lengths(*(_widened(table, columns) for table in lattice.lengths)),
         body=_widened(lattice.body, columns, lattice.body.max(axis=1)),
-        opening=np.where(may_open, _widened(lattice.opening, columns), -np.inf),
+        opening=opening,
         closing=_widened(lattice.closing, columns),
         short=_widened(lattice.short, columns),
         banned=np.column_stack([lattice.banned, is_pinned]).take(np.minimum(columns, topics), axis=1),

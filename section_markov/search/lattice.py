@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._types import Flags, Floats, Ints
-from ..documents import Document, _tiles
+from ..documents import Document, tiles
 from ..text.words import Words
 
 # %% auto #0
@@ -150,5 +150,5 @@ def to_document(
 ) -> Document:
     """Turn a path through one text's lattice back into sections."""
     answer = Document(text)  # a path tiles its text, so the sections need no check
-    answer.sections = _tiles(text, [(words.cuts.item(positions.item(i)), names[t]) for i, _, t in path])
+    answer.sections = tiles(text, [(words.cuts.item(positions.item(i)), names[t]) for i, _, t in path])
     return answer

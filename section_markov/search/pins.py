@@ -22,7 +22,7 @@ __all__ = ['Pin', 'pinned_words', 'allow_pins', 'with_pins']
 # %% ../../nbs/3_inference/03_pins.ipynb #67b1081f
 @dataclass(frozen=True)
 class Pin:
-    """Something that you know about a text's sections. Make one with `Pin.boundary`, `Pin.topic` or `Pin.ban`.
+    """Something that you know about a text's sections. Make one with `Pin.boundary`, `Pin.no_boundary`, `Pin.topic` or `Pin.ban`.
 
     Offsets are code points; a span covers the words that start in it.
     """
@@ -38,6 +38,11 @@ class Pin:
         return cls("boundary", at)
 
     @classmethod
+    def no_boundary(cls, at: int) -> Pin:
+        """No section starts with the word at or after this offset, even if a heading stands there."""
+        return cls("no_boundary", at)
+
+    @classmethod
     def topic(cls, name: str, start: int = 0, end: int | None = None) -> Pin:
         """The words from `start` to `end` have this topic. Their section may reach further."""
         return cls("topic", start, end, name)
@@ -47,19 +52,25 @@ class Pin:
         """No word from `start` to `end` has this topic; by default, no word at all."""
         return cls("ban", start, end, name)
 
+    def span(self, text: str) -> tuple[int, int]:
+        """Its offsets in a text."""
+        return self.start, len(text) if self.end is None else self.end
+
 # %% ../../nbs/3_inference/03_pins.ipynb #7634ee5a
 def pinned_words(pin: Pin, text: str, words: Words, names: Sequence[str]) -> tuple[int, int]:
     """The first word that a pin covers and the one after its last, once the pin is known to make sense."""
     if not isinstance(pin, Pin):
-        raise InputError(f"a pin is made by Pin.boundary, Pin.topic or Pin.ban, but got {pin!r}")
-    end = len(text) if pin.end is None else pin.end
+        raise InputError(
+            f"a pin is made by Pin.boundary, Pin.no_boundary, Pin.topic or Pin.ban, but got {pin!r}"
+        )
+    _, end = pin.span(text)
     if not (
         isinstance(pin.start, Integral) and isinstance(end, Integral) and 0 <= pin.start <= end <= len(text)
     ):
         raise InputError(
             f"the pin at {pin.start}:{end} does not lie within the text's {len(text)} characters"
         )
-    if pin.kind != "boundary" and pin.name not in names:
+    if pin.kind in ("topic", "ban") and pin.name not in names:
         raise InputError(f"the model has no topic {pin.name!r}; it has {', '.join(names)}")
     first, last = words_at(words, [pin.start, end]).tolist()
     if first == last and pin.kind != "ban":
@@ -68,9 +79,16 @@ def pinned_words(pin: Pin, text: str, words: Words, names: Sequence[str]) -> tup
 
 
 def allow_pins(allowed: Flags, pins: Sequence[Pin], text: str, words: Words, names: Sequence[str]) -> None:
-    """Make the edges of every pin candidates, whatever the rule says."""
-    for pin in pins:
-        allowed[[word for word in pinned_words(pin, text, words, names) if word < len(allowed)]] = True
+    """Make the edges of every pin candidates, whatever the rule says, and remove the cuts that a pin forbids."""
+    spans = [(pin, pinned_words(pin, text, words, names)) for pin in pins]
+    for _, edges in spans:
+        allowed[[word for word in edges if word < len(allowed)]] = True
+    demanded = {0} | {first for pin, (first, _) in spans if pin.kind == "boundary"}
+    for pin, (first, _) in spans:
+        if pin.kind == "no_boundary":
+            if first in demanded:
+                raise InputError(f"the pins cannot all hold: a section must start at offset {pin.start}")
+            allowed[first] = False
     cut_at(words, [pin.start for pin in pins if pin.kind == "boundary"])
 
 # %% ../../nbs/3_inference/03_pins.ipynb #ceea0636
@@ -80,11 +98,15 @@ def with_pins(
     """Write the pins into the lattice's two masks."""
     banned, forced = lattice.banned.copy(), lattice.forced.copy()
     for pin in pins:
-        i, j = np.searchsorted(lattice.positions, pinned_words(pin, text, words, names))
+        first, stop = words_at(words, pin.span(text))
+        blocks = (lattice.positions[:-1] < stop) & (lattice.positions[1:] > first)  # those with a pinned word
+        is_named = np.array([name == pin.name for name in names])
         if pin.kind == "boundary":
-            forced[i] = True
-        else:
-            banned[i:j] |= [(name == pin.name) == (pin.kind == "ban") for name in names]
+            forced[lattice.positions.searchsorted(first)] = True
+        elif pin.kind == "topic":
+            banned[blocks] |= ~is_named
+        elif pin.kind == "ban" and first < stop:
+            banned[blocks] |= is_named
     for block in np.flatnonzero(banned.all(axis=1)):
         offset = words.starts[lattice.positions[block]]
         raise InputError(f"the pins cannot all hold: they leave no topic for the word at offset {offset}")

@@ -7,17 +7,18 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Container
-from functools import lru_cache
 from typing import NamedTuple
 
-from ..text.words import _UNSPACED, word_pattern
+from ..text.words import UNSPACED, word_pattern
 
 # %% auto #0
-__all__ = ['EVERY_MARK', 'Heading', 'words_of', 'name_of', 'outranked']
+__all__ = ['EVERY_MARK', 'OTHER', 'NO_SECTION', 'Heading', 'words_of', 'name_of']
 
 # %% ../../nbs/8_source/2_structure/01_headings.ipynb #8cda291b
+EVERY_MARK = frozenset({"meant", "capitals", "bold", "spaced", "opens line", "at margin"})
+OTHER, NO_SECTION = "other", "(no section)"  # the topics of a rare heading, and of a sub-heading
+
+
 class Heading(NamedTuple):
     """A possible heading. Its section begins at `start`, and the text under it at `end`."""
 
@@ -29,8 +30,18 @@ class Heading(NamedTuple):
     span: tuple[int, int] = (0, 0)  # the heading as typed, without the space around it
     under: bool = False  # whether the layout puts a typed heading under another
     numbering: str = ""  # the form of a typed heading's number, such as "0.0" for 2.1
+    title: str = ""  # as a reader sees it, without markup or colon
 
+    @property
+    def looks_like_heading(self) -> bool:
+        return "meant" in self.marks
 
+    @property
+    def is_bare(self) -> bool:
+        """Whether it is only a short line, with no colon, bold type or markup."""
+        return "alone" in self.marks and "colon" not in self.marks and "bold" not in self.marks
+
+# %% ../../nbs/8_source/2_structure/01_headings.ipynb #1e02c383
 def words_of(text: str) -> list[str]:
     """The words of a text, in one case and one Unicode form."""
     text = unicodedata.normalize("NFC", text.lower().replace("_", " "))
@@ -40,95 +51,4 @@ def words_of(text: str) -> list[str]:
 def name_of(heading: str) -> str:
     """What is left of a heading without its case and punctuation."""
     name = " ".join(words_of(heading))
-    return name if name.isascii() else re.sub(f"(?<=[{_UNSPACED}]) (?=[{_UNSPACED}])", "", name)
-
-# %% ../../nbs/8_source/2_structure/01_headings.ipynb #53b90d17
-_DIGITS = r"[\d一二三四五六七八九十百零〇]{1,5}"
-_LABELLED = (
-    r"(?:(?i:item|section|part|chapter|article|appendix|annex)[ \t]|§[ \t]?)"
-    r"(?:\d{1,3}[A-Za-z]?(?:\.\d{1,2}){0,4}|[IVXL]{1,6}|[A-Z]|(?i:one|two|three|four|five|six|seven|eight|nine|ten))"
-    r"(?: ?[.:)–—-]\s{0,9}|\s{1,9})(?![a-z\d\s])"
-    rf"|第{_DIGITS}(?:部分|[章节節部篇条條])[、：:.]?\s{{0,9}}|[一二三四五六七八九十]{{1,3}}[、．.]\s{{0,9}}"
-)
-_NUMBERING = (
-    rf"(?P<labelled>{_LABELLED})|\d{{1,2}}(?:\.\d{{1,2}}){{1,5}}[.)]?\s{{1,9}}"
-    rf"|(?:[(（]{_DIGITS}[)）]|\d{{1,2}}(?:[.)、．）]| [–-] )|[①-⑳])\s{{0,9}}(?!\d)"
-    r"|\(?(?:[IVX]{1,5}|[ivx]{1,5})[.)]\s{1,9}|\(?[A-Za-z]\)\s{1,9}|[A-Za-z]\.\s{1,9}(?![a-z\s])"
-    r"|\d{1,2}\s{1,9}(?![a-z\s]|(?i:minute|hour|hr|day|week|month|year|lead)(?i:s?)\b)"
-)
-_NUMBERED = re.compile(rf"\s*(?:{_NUMBERING})")
-
-
-def _without_number(title: str) -> str:
-    """The name of a heading that may open with a number."""
-    number = _NUMBERED.match(title)
-    return (number and name_of(title[number.end() :])) or name_of(title)
-
-# %% ../../nbs/8_source/2_structure/01_headings.ipynb #69b4e337
-EVERY_MARK = frozenset({"meant", "capitals", "bold", "spaced", "opens line", "at margin"})
-_Span = tuple[int, int]
-
-
-class _Parsed(NamedTuple):
-    """What a parser found, as offsets into the text."""
-
-    headings: list[Heading]
-    blocks: list[_Span]
-    paragraphs: list[_Span]
-
-
-def _trimmed(text: str, start: int, end: int) -> _Span:
-    """A span without the space at its ends."""
-    typed = text[start:end].replace("\ufeff", " ").rstrip()
-    return start + len(typed) - len(typed.lstrip()), start + len(typed)
-
-
-def _marked(text: str, start: int, end: int, title: str, level: int) -> Heading:
-    """The heading that markup declares at `text[start:end]`, and that reads as `title`."""
-    marks = EVERY_MARK | {"#" * deeper for deeper in range(level, 7)}
-    return Heading(start, end, _without_number(title), marks, level, _trimmed(text, start, end))
-
-# %% ../../nbs/8_source/2_structure/01_headings.ipynb #fa84cd8a
-def _source_lines(text: str) -> tuple[list[str], list[int]]:
-    """The lines to give a parser, and where each starts in the text; the last offset is the text's end."""
-    starts = [0, *(line_end.end() for line_end in re.finditer(r"\r\n?|\n", text)), len(text)]
-    # A byte-order mark or a form feed would hide the markup that follows it.
-    bare = re.sub(r"[\v\x1c-\x1e\x85\u2028\u2029]", " ", re.sub(r"\r\n?", "\n", text))
-    return re.sub(r"[\ufeff\f]", "", bare).split("\n"), starts
-
-# %% ../../nbs/8_source/2_structure/01_headings.ipynb #97f45c02
-_Style = tuple[frozenset[str], str]  # marks and numbering
-
-
-@lru_cache(maxsize=4096)
-def _is_abbreviation(name: str) -> bool:
-    return name.isascii() and (len(name) <= 3 or not set(name) & set("aeiouy"))
-
-
-def _outranks(upper: _Style, lower: _Style) -> bool:
-    """Whether a style stands above one that was first seen after it."""
-    if upper[1] and lower[1] and upper[1] != lower[1]:
-        return lower[0] - {"spaced"} <= upper[0]
-    return lower[0] < upper[0]
-
-# %% ../../nbs/8_source/2_structure/01_headings.ipynb #8191be61
-def outranked(headings: list[Heading], known: Container[str] = ()) -> list[bool]:
-    """For each heading of one document, whether the layout puts it under another."""
-    uses = Counter((heading.marks, heading.numbering) for heading in headings)
-    spelt_out = Counter((h.marks, h.numbering) for h in headings if not _is_abbreviation(h.name))
-    above: set[_Style] = set()
-    top: set[_Style] = set()
-    flags = []
-    for heading, following in zip(headings, [*headings[1:], None], strict=False):
-        style = marks, numbering = heading.marks, heading.numbering
-        flags.append(style not in top and any(_outranks(upper, style) for upper in above))
-        if not flags[-1] and not heading.level and (numbering or heading.name in known):
-            top.add(style)
-        if uses[style] > 1 and len(above) < 100:  # real documents have a few; the limit keeps this linear
-            is_parent = heading.level or (following and following.start - heading.end <= 4)
-            if _is_abbreviation(heading.name) and not is_parent:  # it still outranks a line that is not meant
-                above |= {(marks - {"capitals", "spaced"}, numbering), (marks - {"meant"}, numbering)}
-            elif heading.level or spelt_out[style] > 1 or heading.name not in known:
-                above.add(style)
-            top = set() if heading.level else top
-    return flags
+    return name if name.isascii() else re.sub(f"(?<=[{UNSPACED}]) (?=[{UNSPACED}])", "", name)

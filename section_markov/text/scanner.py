@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._jit import fused, kernel, prefetch, roomy, twin_of
+from .._jit import fused, kernel, plain_twins, prefetch, roomy, twin_of
 from .._types import Flags, Ints
 from section_markov.text.words import (
     BLANK_LINE,
@@ -155,17 +155,21 @@ def _slot(index: Ints, key: int) -> int:
     return slot
 
 
-@kernel
 def build_index(keys: Ints) -> Ints:
     """A hash table that gives the first key the number 1, the next 2, and so on. At most a third of it is full."""
     size = 4
     while size < 3 * len(keys):
         size *= 2
-    index = roomy(np.empty((size, 2), np.int64))
-    index.fill(0)
-    for k in range(len(keys)):
-        slot = _slot(index, int(keys[k]))
-        index[slot, _KEY], index[slot, _NUMBER] = keys[k], k + 1
+    index = np.zeros((size, 2), np.int64)
+    with plain_twins():
+        numbers, slots = np.arange(1, len(keys) + 1), _home(keys, size)
+    while len(numbers):  # all keys try a slot at once, and those that do not get it try the next
+        is_free = index[slots, _NUMBER] == 0
+        won = slots[is_free]
+        index[won, _NUMBER] = numbers[is_free]
+        index[won, _KEY] = keys[index[won, _NUMBER] - 1]
+        lost = index[slots, _KEY] != keys[numbers - 1]
+        numbers, slots = numbers[lost], (slots[lost] + 1) % size
     return index
 
 # %% ../../nbs/5_speed/02_scanner.ipynb #0f28ba17
@@ -192,11 +196,9 @@ def look_up(index: Ints, keys: Ints) -> NDArray[np.int32]:
     return numbers
 
 # %% ../../nbs/5_speed/02_scanner.ipynb #c9e82e49
-@twin_of(lambda vocabulary: build_index(_plain_keys(vocabulary[1:])))
 def vocabulary_index(vocabulary: Vocabulary) -> Ints:
     """The table from a word's hash to its id."""
-    keys, _, _ = _scan(*encode(vocabulary[1:]))
-    return build_index(keys)
+    return build_index(_plain_keys([" ".join(vocabulary[1:])]))
 
 
 def _plain_scan_words(texts: Sequence[str], index: Ints, by_character: bool = False) -> Words:

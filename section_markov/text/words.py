@@ -19,11 +19,11 @@ from .._types import Flags, Ints
 from ..documents import MAX_TOPICS, Document, InputError
 
 # %% auto #0
-__all__ = ['UNKNOWN', 'Vocabulary', 'SPACE', 'LINE', 'BLANK_LINE', 'STOP', 'COMMA', 'COLON', 'SYMBOL', 'FIRST', 'CAPITAL',
-           'SHOUTED', 'DIGIT', 'PUNCTUATION', 'LONG_STRETCH', 'RULES', 'Boundaries', 'joins_word', 'word_pattern',
-           'fold', 'build_vocabulary', 'gap_mark', 'read_gap', 'shape_of', 'Words', 'read_words', 'follows',
-           'sentences_or_long_stretches', 'words_at', 'cut_at', 'candidates', 'positions_of', 'Corpus',
-           'section_starts', 'count_wordless', 'label_words', 'prepare']
+__all__ = ['UNSPACED', 'UNKNOWN', 'Vocabulary', 'SPACE', 'LINE', 'BLANK_LINE', 'STOP', 'COMMA', 'COLON', 'SYMBOL', 'FIRST',
+           'CAPITAL', 'SHOUTED', 'DIGIT', 'PUNCTUATION', 'LONG_STRETCH', 'RULES', 'Boundaries', 'joins_word',
+           'word_pattern', 'fold', 'original_numbers', 'build_vocabulary', 'gap_mark', 'read_gap', 'shape_of', 'Words',
+           'read_words', 'follows', 'sentences_or_long_stretches', 'words_at', 'cut_at', 'candidates', 'positions_of',
+           'Corpus', 'section_starts', 'count_wordless', 'label_words', 'prepare']
 
 # %% ../../nbs/1_method/02_words.ipynb #77af5707
 def joins_word(character: str) -> bool:
@@ -32,7 +32,7 @@ def joins_word(character: str) -> bool:
 
 
 # Kana and the Chinese characters, without the punctuation that lies among them.
-_UNSPACED = (
+UNSPACED = (
     "\u3005-\u3007\u3041-\u3096\u309d-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f\U00020000-\U000323af"
 )
 
@@ -42,7 +42,7 @@ def word_pattern(text: str, by_character: bool = False) -> re.Pattern[str]:
     marks = "" if text.isascii() else "".join(sorted(filter(joins_word, set(text))))
     if not by_character or text.isascii():
         return re.compile(rf"\w[\w{marks}]*")
-    spaced, mark = rf"[^\W{_UNSPACED}]", f"[{marks}\u200d]"
+    spaced, mark = rf"[^\W{UNSPACED}]", f"[{marks}\u200d]"
     return re.compile(rf"{spaced}(?:{spaced}|{mark})*|\w{mark}*")
 
 # %% ../../nbs/1_method/02_words.ipynb #c31d63d9
@@ -56,6 +56,14 @@ UNKNOWN = "<unknown>"
 Vocabulary = tuple[str, ...]  # a word's id is its index; UNKNOWN comes first
 
 
+def original_numbers(documents: Iterable[Document]) -> list[int]:
+    """A number for each document. Those that share an id are forms of one original, and share its number."""
+    numbers: dict[str | int, int] = {}
+    return [
+        numbers.setdefault(document.id or place, len(numbers)) for place, document in enumerate(documents)
+    ]
+
+
 def build_vocabulary(
     documents: Iterable[Document], min_documents: int = 1, by_character: bool = False
 ) -> Vocabulary:
@@ -64,11 +72,12 @@ def build_vocabulary(
     Documents that share an id are forms of one document, and count once towards `min_documents`.
     """
     counts: Counter[str] = Counter()
-    words_of: dict[str | int, set[str]] = {}
-    for index, document in enumerate(documents):
+    words_of: dict[int, set[str]] = {}
+    documents = list(documents)
+    for original, document in zip(original_numbers(documents), documents, strict=True):
         words = list(map(fold, word_pattern(document.text, by_character).findall(document.text)))
         counts.update(words)
-        words_of.setdefault(document.id or index, set()).update(words)
+        words_of.setdefault(original, set()).update(words)
     spread = Counter(word for words in words_of.values() for word in words)
     return (UNKNOWN, *(word for word, n in counts.most_common() if n > 1 and spread[word] >= min_documents))
 

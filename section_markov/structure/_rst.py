@@ -6,16 +6,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from importlib import import_module
 from itertools import pairwise
 from typing import Any
 
 from ..documents import InputError
-from .headings import _marked, _Parsed, _source_lines
+from ._titles import Parsed, marked_heading, source_lines
 
 # %% auto #0
-__all__ = []
+__all__ = ['read_rst']
 
 # %% ../../nbs/8_source/2_structure/06_rst.ipynb #df10ad06
 _SETTINGS = {
@@ -53,17 +53,21 @@ def _outer_nodes(parent: Any, depth: int = 0) -> Iterator[tuple[Any, int]]:
         yield from _outer_nodes(node, depth + 1) if node.tagname == "section" else [(node, depth)]
 
 # %% ../../nbs/8_source/2_structure/06_rst.ipynb #0c4ab4b2
-def _read_rst(text: str) -> _Parsed:
+def read_rst(text: str, known: Container[str] = ()) -> Parsed:
     """The headings, blocks and paragraphs of a reStructuredText."""
-    lines, starts = _source_lines(text)
-    found, prose = _Parsed([], [], []), set()
+    lines, starts = source_lines(text)
+    found, prose = Parsed([], [], []), set()
     for node, depth in _outer_nodes(_tree(lines)):
         if node.tagname == "title":  # its `line` is that of the underline, counted from 1
             first = node.line - 2
             overlined = first > 0 and lines[first - 1].rstrip() == lines[first + 1].rstrip()
-            first -= overlined and not (found.headings and found.headings[-1].end == starts[first])
+            follows_heading = found.headings and found.headings[-1].end == starts[first]
+            if overlined and not follows_heading:
+                first -= 1
             title = re.sub(r":[\w:.-]+:(?=`)", "", node.astext())  # a role that docutils does not know
-            found.headings.append(_marked(text, starts[first], starts[node.line], title, min(depth, 6)))
+            found.headings.append(
+                marked_heading(text, starts[first], starts[node.line], title, min(depth, 6), known)
+            )
             prose.add(first)
         elif node.tagname == "paragraph" and node.line:
             first = node.line - 1

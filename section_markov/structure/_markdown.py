@@ -6,16 +6,18 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Container
 from functools import cache
 from typing import Any
 
 from markdown_it import MarkdownIt
 
 from ._html import Page
-from .headings import Heading, _marked, _Parsed, _source_lines
+from ._titles import Parsed, known_name, marked_heading, source_lines
+from .headings import Heading
 
 # %% auto #0
-__all__ = []
+__all__ = ['read_markdown']
 
 # %% ../../nbs/8_source/2_structure/05_markdown.ipynb #92b33a65
 @cache
@@ -43,45 +45,53 @@ def _front_matter(lines: list[str]) -> int:
     return next((i + 1 for i, line in enumerate(lines) if i and line.rstrip() in (fence, "...")), 0)
 
 # %% ../../nbs/8_source/2_structure/05_markdown.ipynb #da39061a
-def _underlined(lines: list[str], spaced: bool, declared: bool) -> int:
+def _underlined(lines: list[str], spaced: bool, declared: bool, known: Container[str]) -> int:
     """How many of the lines above an underline, the last of `lines`, are its heading."""
     *above, underline = (line.strip() for line in lines)
     ended = [i + 1 for i, line in enumerate(above[:-1]) if line.endswith((".", "。"))]
     title = above[max(ended, default=0) :]
-    is_rule = len(underline) > len(title[-1]) + 3 and not (spaced and len(above) == 1)
+    last = title[-1]
+    fits_last_alone = len(title) > 1 and last[:1].isupper() and len(title[-2]) != len(last) == len(underline)
+    if fits_last_alone or known_name(last[:100], known):
+        return 1
+    is_rule = len(underline) > len(last) + 3 and not (spaced and len(above) == 1)
     is_prose = len(title) > 2 or re.search(r"[:：]\s*\S|[.。]$|.{100}", " ".join(title))
     if declared or not (is_rule or is_prose):
         return len(title)
-    return int(abs(len(underline) - len(title[-1])) <= 1 and not title[-1].endswith("."))
+    return 1 if abs(len(underline) - len(last)) <= 1 and not last.endswith(".") else 0
 
 # %% ../../nbs/8_source/2_structure/05_markdown.ipynb #3e9e79ec
-def _read_markdown(text: str, declared: bool = True) -> _Parsed:
+def read_markdown(text: str, known: Container[str] = (), declared: bool = True) -> Parsed:
     """The headings, blocks and paragraphs of a Markdown text."""
-    lines, starts = _source_lines(text)
+    lines, starts = source_lines(text)
     skipped, references = _front_matter(lines), dict[str, Any]()
-    found = _Parsed([], [(0, starts[skipped])], [])
+    found = Parsed([], [(0, starts[skipped])], [])
     tokens = _parsers()[0].parse("\n" * skipped + "\n".join(lines[skipped:]), references)
     for i, token in enumerate(tokens):
         first, last = token.map or (0, 0)
         if token.type == "heading_open":
             source = tokens[i + 1].content.split("\n")
             spaced = first <= skipped or not lines[first - 1].strip()
-            kept = 1 if "#" in token.markup else _underlined(lines[first:last], spaced, declared)
+            kept = 1 if "#" in token.markup else _underlined(lines[first:last], spaced, declared, known)
             top = first + max(len(source) - kept, 0) if kept else last
             found.paragraphs.append((starts[first], starts[top]))
             if kept:
                 title = _title("\n".join(source[-kept:]), references)
-                found.headings.append(_marked(text, starts[top], starts[last], title, int(token.tag[1])))
+                level, names = int(token.tag[1]), known if kept == 1 else ()
+                found.headings.append(marked_heading(text, starts[top], starts[last], title, level, names))
         elif token.type == "paragraph_open":
             found.paragraphs.append((starts[first], starts[last]))
         elif token.type in ("fence", "code_block", "html_block", "tr_open"):
             found.blocks.append((starts[first], starts[last]))
         if token.type == "html_block" and re.search(r"<[hH]\d", token.content):
-            found.headings.extend(_raw_headings(text, starts[first], starts[last]))
+            found.headings.extend(_raw_headings(text, starts[first], starts[last], known))
     return found
 
 
-def _raw_headings(text: str, start: int, end: int) -> list[Heading]:
+def _raw_headings(text: str, start: int, end: int, known: Container[str]) -> list[Heading]:
     """The headings of a block of HTML."""
     titles = Page(text[start:end]).titles
-    return [_marked(text, start + first, start + last, title, level) for first, last, title, level in titles]
+    return [
+        marked_heading(text, start + first, start + last, title, level, known)
+        for first, last, title, level in titles
+    ]

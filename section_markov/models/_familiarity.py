@@ -11,32 +11,34 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .._jit import job
 from .._types import Floats, Ints
-from ..structure.outline import outline
+from .scorers import Lexicon
+from ..structure._finding import find, visible_text_of
+from ..text.scanner import scan_words
 from ..text.words import Corpus, Words
 
 # %% auto #0
-__all__ = []
+__all__ = ['Familiarity', 'fit_familiarity', 'foreign_warning']
 
 # %% ../../nbs/8_source/3_models/11_familiarity.ipynb #22e906a3
 _RARE, _TYPICAL, _COMMON = range(3)
 _LEAST_WORDS = 25  # besides the commonest; fewer say too little
 
 
-class _Familiarity(NamedTuple):
+class Familiarity(NamedTuple):
     kinds: NDArray[np.int8]  # of each word of the vocabulary
     least: float  # a text that is less familiar is foreign
 
     def shares(self, words: Words) -> Floats:
         """Each text's familiarity, or NaN if it is too short to tell."""
         kinds = self.kinds[words.ids]
-        typical, telling = (
-            np.diff(np.append(0, np.cumsum(k))[words.firsts]) for k in (kinds == _TYPICAL, kinds != _COMMON)
-        )
+        typical = np.diff(np.append(0, np.cumsum(kinds == _TYPICAL))[words.firsts])
+        telling = np.diff(np.append(0, np.cumsum(kinds != _COMMON))[words.firsts])
         return np.where(telling >= _LEAST_WORDS, typical / telling.clip(1), np.nan)
 
 # %% ../../nbs/8_source/3_models/11_familiarity.ipynb #a3ff642e
-def _fit_familiarity(corpus: Corpus, owners: Ints, earlier: _Familiarity | None) -> _Familiarity:
+def fit_familiarity(corpus: Corpus, owners: Ints, earlier: Familiarity | None) -> Familiarity:
     """Sort the vocabulary and set the limit. Texts with one number in `owners` are forms of one document."""
     ids, size = corpus.words.ids, len(corpus.vocabulary)
     counts = np.bincount(ids, minlength=size)
@@ -44,8 +46,12 @@ def _fit_familiarity(corpus: Corpus, owners: Ints, earlier: _Familiarity | None)
     order = np.argsort(-counts, kind="stable")
     reached = np.empty(size)
     reached[order] = np.cumsum(counts[order]) / len(ids)
-    pairs = np.sort(np.repeat(owners, np.diff(corpus.words.firsts)) * size + ids)
-    spread = np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] % size, minlength=size) * (counts > 0)
+    documents = np.repeat(owners, np.diff(corpus.words.firsts))
+    pairs = np.sort(documents * size + ids)  # a document and a word in one number
+    spread = np.bincount(
+        pairs[np.diff(pairs, prepend=-1) > 0] % size, minlength=size
+    )  # each word's documents
+    spread[0] = 0
     kinds = np.select([spread < 3, reached <= 0.5, reached <= 0.9], [_RARE, _COMMON, _TYPICAL], _RARE).astype(
         np.int8
     )
@@ -53,15 +59,30 @@ def _fit_familiarity(corpus: Corpus, owners: Ints, earlier: _Familiarity | None)
         kinds[: len(earlier.kinds)] = np.where(
             earlier.kinds, earlier.kinds, kinds[: len(earlier.kinds)].clip(0, _TYPICAL)
         )
-    shares = _Familiarity(kinds, 0).shares(corpus.words)
+    shares = Familiarity(kinds, 0).shares(corpus.words)
     shares = shares[np.isfinite(shares)]
     if not len(shares):  # short texts are judged together
         shares = np.nan_to_num(
-            _Familiarity(kinds, 0).shares(corpus.words._replace(firsts=np.array([0, len(ids)])))
+            Familiarity(kinds, 0).shares(corpus.words._replace(firsts=np.array([0, len(ids)])))
         )
     least = 2 / 3 * float(np.median(shares))
-    return _Familiarity(kinds, min(least, earlier.least) if earlier else least)
+    return Familiarity(kinds, min(least, earlier.least) if earlier else least)
 
 # %% ../../nbs/8_source/3_models/11_familiarity.ipynb #10229c4c
-def _is_mostly_headed(text: str, words: int, known: Container[str]) -> bool:
-    return 15 * sum(heading.name in known for heading in outline(text, known).headings) >= words
+def foreign_warning(
+    text: str, familiarity: Familiarity, lexicon: Lexicon, known: Container[str]
+) -> str | None:
+    """Why a text is foreign to a model, or None if it is not."""
+    with job([len(text) // 4]):  # scanning alone is quick
+        words = scan_words([visible_text_of(text)], *lexicon)
+    (share,) = familiarity.shares(words)
+    if not share < familiarity.least:
+        return None
+    headings = [
+        heading
+        for heading in find(text, known).headings
+        if heading.name in known and heading.looks_like_heading
+    ]
+    if 15 * len(headings) >= len(words.ids):
+        return None
+    return f"unlike the model's training data: {share:.0%} typical words, where {familiarity.least:.0%} or more is usual"
