@@ -52,14 +52,19 @@ def test_layout_that_nobody_would_notice_changes_no_answer(seed, uneven):
 @pytest.mark.parametrize(
     ("text", "topics"),
     [
-        ("Chief Complaint: Cough.\nAllergies: Latex.\nMedications: Aspirin.\n\nPlan: Rest.", "chief_complaint allergies medications plan"),
+        ("Chief Complaint: Cough.\nAllergies: Latex.\nMedications: Aspirin.\n\nPlan: Rest.",
+         "chief_complaint allergies medications plan"),
         ("ALLERGIES: Latex.\n  Medications: Aspirin.\nPLAN: Rest.", "allergies medications plan"),
         ("## Allergies\nLatex.\n\n**Medications:** Aspirin.\n\n## Plan\nRest.", "allergies medications plan"),
         ("Allergies: Latex Medications: Aspirin 75 mg daily Plan: Rest", "allergies medications plan"),
-        ("HPC\n# Cough\nfor 3 days.\n\nMeds\nRamipril 5 mg\n\nAllergies\nPenicillin\n\nAssessment\nURTI\n\nPlan\n# Cough\nFluids", f"{HPI} medications allergies assessment plan"),
-        ("MEDICATIONS:\nSertraline.\n\nSAFEGUARDING:\nNo concerns.\n\nALLERGIES:\nNone known.", "medications other allergies"),
+        ("HPC\n# Cough\nfor 3 days.\n\nMeds\nRamipril 5 mg\n\nAllergies\nPenicillin"
+         "\n\nAssessment\nURTI\n\nPlan\n# Cough\nFluids",
+         f"{HPI} medications allergies assessment plan"),
+        ("MEDICATIONS:\nSertraline.\n\nSAFEGUARDING:\nNo concerns.\n\nALLERGIES:\nNone known.",
+         "medications other allergies"),
         ("Medications: Sertraline.\nInterpreter: Not needed.\nAllergies: None known.", "medications other allergies"),
-        ("Allergies: None.\nTablets at home: Ramipril 5 mg daily, aspirin 75 mg daily.\nPlan: Rest.", "allergies medications plan"),
+        ("Allergies: None.\nTablets at home: Ramipril 5 mg daily, aspirin 75 mg daily.\nPlan: Rest.",
+         "allergies medications plan"),
         ("Medications:\nAspirin: 75 mg\nRamipril: 5 mg\nAllergies: None", "medications allergies"),
         ("Allergies:\nNKDA\n\nPlan:\nRest.", "allergies plan"),
         ("PMH\n---\nAsthma\nAllergies\n---------\nLatex.", f"{PMH} allergies"),
@@ -80,7 +85,8 @@ def test_ordinary_notes(text, topics):
 
 
 def test_parts_stay_in_their_section():
-    text = "Physical Exam:\nADMISSION EXAM\n==============\nBruised hip.\n\nDISCHARGE EXAM\n==============\nWalking.\n\n"
+    text = "Physical Exam:\nADMISSION EXAM\n==============\nBruised hip.\n\n"
+    text += "DISCHARGE EXAM\n==============\nWalking.\n\n"
     answer = sm.segment(text + "Brief Hospital Course:\nNo fracture.\n\nDischarge Medications:\nParacetamol")
     assert answer.topics == [EXAM, "course", "discharge_medications"] and len(answer[0].parts) == 2
     problems = "# Pneumonia\nCeftriaxone.\n\n# Nutrition\nRegular diet.\n\n# Prophylaxis\nHeparin.\n\n"

@@ -12,7 +12,7 @@ from itertools import pairwise
 import numpy as np
 
 from ..documents import Document, InputError, Section, tiles
-from ._preparing import Prepared, Source
+from ._preparing import Prepared, SourceText
 from ..search.calibration import Temperatures, mean_probabilities
 from ..search.lattice import Segmentation
 from ..structure._resolver import Resolved
@@ -59,7 +59,7 @@ def _add_headings(answer: Document, visible: str, resolved: Sequence[Resolved]) 
             section.parts = _parts(answer.text, [h for h in headings if h.looks_like_heading], section.end)
 
 
-def build_answer(source: Source, starts: list[tuple[int, str]], codes: Mapping[str, str]) -> Document:
+def build_answer(source: SourceText, starts: list[tuple[int, str]], codes: Mapping[str, str]) -> Document:
     """The document whose sections have these offsets and topics. It keeps the source's id and row."""
     document = source.document
     answer = Document(document.text, id=document.id, row=document.row, markup=document.markup)

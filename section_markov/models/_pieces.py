@@ -18,7 +18,7 @@ import numpy as np
 from .._types import Floats
 from ..documents import Document, Section
 from ._answers import TYPED_LEVEL
-from ._preparing import Source
+from ._preparing import SourceText
 from .scorers import Lexicon
 from ..structure._lines import rows
 from ..structure.headings import Heading
@@ -92,7 +92,7 @@ def _tables_and_code(text: str) -> list[tuple[int, int]]:
     return [(starts[run[0]], starts[run[-1] + 1]) for run in runs] + [match.span() for match in tagged]
 
 # %% ../../nbs/8_source/0_one_way_through/05_pieces.ipynb #030f12d5
-def _gap_costs(source: Source, words: Words, most: int) -> Floats:
+def _gap_costs(source: SourceText, words: Words, most: int) -> Floats:
     """The cost of a cut before each word. Moves the words' `cuts` to where a heading or a block starts."""
     marks, unbroken = words.marks, source.layout.unbroken if source.layout else ()
     is_sentence = follows(marks, STOP)
@@ -150,7 +150,7 @@ def _piece(section: Section, text: str, start: int, end: int) -> Section:
     return piece
 
 
-def within_limits(answer: Document, source: Source, least: int | None, most: int | None) -> Document:
+def within_limits(answer: Document, source: SourceText, least: int | None, most: int | None) -> Document:
     """An answer whose sections have at most `most` words, and a warning if any has fewer than `least`."""
     words, least = scan_words([source.visible], *Lexicon()), least or 1
     costs = _gap_costs(source, words, most).tolist() if most else []

@@ -27,7 +27,7 @@ from ..structure._resolver import Names
 from ..text.words import FIRST, Boundaries, words_at
 
 # %% auto #0
-__all__ = ['Request', 'Source', 'read_source', 'fits_one_call', 'Prepared', 'build_lattice']
+__all__ = ['Request', 'SourceText', 'read_source', 'fits_one_call', 'Prepared', 'build_lattice']
 
 # %% ../../nbs/8_source/0_one_way_through/02_preparing.ipynb #1ae6c712
 class Request(NamedTuple):
@@ -41,7 +41,7 @@ class Request(NamedTuple):
     max_words: int | None = None
 
 
-class Source(NamedTuple):
+class SourceText(NamedTuple):
     """A document, and what its layout says if it has any."""
 
     document: Document
@@ -53,14 +53,14 @@ class Source(NamedTuple):
         return self.layout.visible if self.layout else self.document.text
 
 
-def read_source(item: str | Document, request: Request) -> Source:
+def read_source(item: str | Document, request: Request) -> SourceText:
     """Check a text, and find and resolve its headings."""
     text = text_of(item)
     document = item if isinstance(item, Document) else Document(text)
-    return Source(document, None if request.names is None else layout_of(document, request.names))
+    return SourceText(document, None if request.names is None else layout_of(document, request.names))
 
 # %% ../../nbs/8_source/0_one_way_through/02_preparing.ipynb #ea6c68d9
-def fits_one_call(source: Source, request: Request, topics: int) -> bool:
+def fits_one_call(source: SourceText, request: Request, topics: int) -> bool:
     """Whether a scorer's one kernel can stand in for `build_lattice` and the search."""
     if source.layout or source.document.breaks or request.pins or request.min_words:
         return False
@@ -72,7 +72,7 @@ def fits_one_call(source: Source, request: Request, topics: int) -> bool:
 class Prepared(NamedTuple):
     """Texts that are scored and constrained, end to end."""
 
-    sources: Sequence[Source]
+    sources: Sequence[SourceText]
     blocks: Blocks
     lattice: Lattice
     columns: Sequence[str]  # the topic of each of the lattice's columns; with headings, several may have one
@@ -152,7 +152,7 @@ def _pinnable_topics(scorer: Scorer, request: Request) -> list[str]:
 
 
 def build_lattice(
-    scorer: Scorer, sources: Sequence[Source], request: Request, candidates: Sequence[int] = ()
+    scorer: Scorer, sources: Sequence[SourceText], request: Request, candidates: Sequence[int] = ()
 ) -> Prepared:
     """Score and constrain some texts. With pins, or offsets that must be `candidates`, there is just one text."""
     binds = request.headings != "weigh"

@@ -22,7 +22,7 @@ from section_markov.cohesion.scores import (
 )
 from ..documents import Document, InputError
 from ._answers import build_answer
-from ._preparing import Prepared, Request, Source, read_source
+from ._preparing import Prepared, Request, SourceText, read_source
 from .options import check_options
 from .scorers import Blocks, Scorer
 from .segmenter import Segmenter
@@ -132,7 +132,7 @@ class CohesionModel(Segmenter):
             raise InputError("the headings alone settle the number of sections: ask for one or the other")
         return request._replace(headings="weigh") if self.sections else request
 
-    def _source(self, item: str | Document, request: Request) -> Source:
+    def _source(self, item: str | Document, request: Request) -> SourceText:
         source = read_source(item, request)
         headings = source.layout.headings if source.layout else []
         believed = [at for at, each in enumerate(headings) if _stands_out(each)]

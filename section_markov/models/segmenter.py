@@ -26,7 +26,7 @@ from ._pieces import within_limits
 from section_markov.models._preparing import (
     Prepared,
     Request,
-    Source,
+    SourceText,
     build_lattice,
     fits_one_call,
     read_source,
@@ -258,7 +258,7 @@ class Segmenter:
         rule = self.boundaries if boundaries is None else boundaries
         return Request(rule, pins, headings, names, min_words, max_words)
 
-    def _source(self, item: str | Document, request: Request) -> Source:
+    def _source(self, item: str | Document, request: Request) -> SourceText:
         return read_source(item, request)
 
     def _prepare(self, item: str | Document, request: Request) -> Prepared:
@@ -273,7 +273,7 @@ class Segmenter:
                 section.confidence = value
         return answer
 
-    def _best(self, sources: Sequence[Source], request: Request, confidence: bool) -> list[Document]:
+    def _best(self, sources: Sequence[SourceText], request: Request, confidence: bool) -> list[Document]:
         """The best answer to each source."""
         if len(sources) > 1 and (confidence or not self._scorer().batched):
             return [self._best([source], request, confidence)[0] for source in sources]

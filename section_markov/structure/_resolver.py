@@ -311,7 +311,7 @@ def _resolve_one(heading: Heading, context: _Context) -> Resolved:
         return _resolve_marked(heading, meanings, context)
     return _resolve_unknown(heading, context)
 
-
+# %% ../../nbs/8_source/2_structure/10_resolver.ipynb #abe7659d
 def _may_have_parts(resolved: Resolved, context: _Context) -> bool:
     """Whether a heading that only may start a section should be taken as the parent of what follows."""
     is_numbered_line = (
