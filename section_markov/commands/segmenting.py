@@ -13,11 +13,12 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
 from .shared import Reporter, check_output, open_model
 from ..documents import Document, InputError
+from ..io._cells import WARNING, in_batches, warning_of, with_cells
 from ..io._notices import UnfinishedFile, required
 from ..io.folders import find_files, kind_of, suffix_of
 from ..io.parquet import write_parquet
@@ -70,33 +71,48 @@ def streamed(
             waiting.clear()
 
 # %% ../../nbs/8_source/6_commands/04_segment_command.ipynb #4d2f71ea
-_CHECKED_AT_FIRST, _THEN_EVERY = 1000, 20
+_WARN_AFTER = 1000  # texts
+
+
+def _marked(text: Document, model: Segmenter) -> Document:
+    """The text, with a warning in its row if it is foreign to the model."""
+    reason = None
+    with suppress(InputError):  # the search will refuse it too, and say why
+        reason = model.foreignness(text.text)
+    return (
+        with_cells(text, {WARNING: reason}) if reason or warning_of(text) else text
+    )  # or an old one is cleared
 
 
 def _watched(
     texts: Iterator[Document], model: Segmenter, name: str, reporter: Reporter
 ) -> Iterator[Document]:
-    """The same texts, with one warning if any is foreign to the model."""
-    foreign: list[tuple[str, str]] = []
-    checked = 0
-    for number, text in enumerate(texts, 1):
-        if number <= _CHECKED_AT_FIRST or number % _THEN_EVERY == 0:
-            checked += 1
-            with suppress(InputError):  # the search will refuse it too, and say why
-                foreign += [(text.id, reason)] if (reason := model.foreignness(text.text)) else []
+    """The same texts, each marked if it is foreign to the model, with one warning if any is."""
+    marked = (_marked(text, model) for text in texts)
+    foreign, checked = [], 0
+    for text in marked:
+        checked += 1
+        if reason := warning_of(text):
+            foreign.append((text.id, reason))
         yield text
-        if foreign and number >= _CHECKED_AT_FIRST:
+        if foreign and checked >= _WARN_AFTER:
             break
     if foreign:
-        (id, reason), model_name = (
-            foreign[0],
-            "the bundled clinical model" if name == "bundled" else f"the model {name}",
-        )
-        others = f" (one of {len(foreign)} in {checked} texts checked)" * (checked > 1)
+        id, reason = foreign[0]
+        model_name = "the bundled clinical model" if name == "bundled" else f"the model {name}"
+        others = f" (one of {len(foreign)} in {checked} texts checked)" if checked > 1 else ""
         reporter.note(
             f"warning: {id}{others} is {reason}. Do not trust {model_name} here: train a model on such texts, or use --method cohesion"
         )
-    yield from texts
+    yield from marked
+
+
+def _with_warning_column(answers: Iterator[Document]) -> Iterator[Document]:
+    """CSV takes its columns from the first batch. If more notes follow, any of them may need the warning's."""
+    first, following = next(in_batches(answers), []), list(islice(answers, 1))
+    if following:
+        first[0] = with_cells(first[0], {WARNING: warning_of(first[0])})
+    return chain(first, following, answers)
 
 # %% ../../nbs/8_source/6_commands/04_segment_command.ipynb #3107614d
 def _model_for(args: Namespace, reporter: Reporter) -> Segmenter:
@@ -148,6 +164,8 @@ def _format_of(args: Namespace) -> str:
 
 
 def _write(answers: Iterable[Document], output: str, format: str) -> None:
+    if format == "csv":
+        answers = _with_warning_column(iter(answers))
     if output != "-":
         write_documents(answers, output, format)
     elif format == "parquet":

@@ -5,8 +5,10 @@
 # %% ../../nbs/8_source/4_io/3_tables/02_cells.ipynb #de51175c
 from __future__ import annotations
 
+import copy
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 from ..documents import Document, InputError
@@ -16,8 +18,8 @@ from .columns import COLUMNS, ColumnNames
 from .folders import OnNote
 
 # %% auto #0
-__all__ = ['UNNAMED', 'NOTE_IDS', 'VAGUE_TEXTS', 'CONVERTED', 'FIELDS', 'SECTION_COLUMNS', 'find_column', 'no_column',
-           'find_text_column', 'is_encoded', 'decoded', 'distinct_names', 'in_batches']
+__all__ = ['UNNAMED', 'NOTE_IDS', 'VAGUE_TEXTS', 'CONVERTED', 'FIELDS', 'SECTION_COLUMNS', 'WARNING', 'find_column', 'no_column',
+           'find_text_column', 'is_encoded', 'decoded', 'distinct_names', 'with_cells', 'warning_of', 'in_batches']
 
 # %% ../../nbs/8_source/4_io/3_tables/02_cells.ipynb #f4cfde67
 UNNAMED = ColumnNames()
@@ -81,6 +83,21 @@ def distinct_names(names: Iterable[str], own: Collection[str] = ("id", "text", "
 # %% ../../nbs/8_source/4_io/3_tables/02_cells.ipynb #28ce59f6
 FIELDS = ("topic", "start", "end", "start_time", "end_time", "confidence", "text")
 SECTION_COLUMNS = (*FIELDS, "heading", "code", "speakers", "path")
+
+
+WARNING = "model_warning"  # the column that says why a note's sections should not be trusted
+
+
+def with_cells(document: Document, cells: Mapping[str, object]) -> Document:
+    """A document with more cells in its row."""
+    row = copy.copy(document.row) if isinstance(document.row, dict) else dict(document.row or {})
+    row.update(cells)  # the copy keeps the types that a row of Parquet remembers
+    return replace(document, row=row)
+
+
+def warning_of(document: Document) -> str:
+    """The warning that a document was marked with, or an empty text."""
+    return str((document.row or {}).get(WARNING) or "")
 
 
 def in_batches(documents: Iterator[Document]) -> Iterator[list[Document]]:

@@ -10,6 +10,7 @@ from typing import Any
 from ..documents import Document, FilePath, InputError
 from ._cells import CONVERTED, decoded, distinct_names, find_text_column, is_encoded
 from ._notices import about, once, warn
+from ._wide import topic_columns, topic_texts
 from .text_files import blame
 from ..models.methods import load_model
 from ..models.segmenter import Segmenter
@@ -37,8 +38,9 @@ def _texts(column: Any) -> list[Document]:
 
 # %% ../../nbs/8_source/4_io/3_tables/06_frames.ipynb #2f01de23
 def segment_frame(
-    notes: Any, model: Segmenter | FilePath = "bundled", *, text_column: str | None = None, **options: Any
-) -> Any:
+    notes: Any, model: Segmenter | FilePath = "bundled", *, text_column: str | None = None, wide: bool = False,
+    **options: Any,
+) -> Any:  # fmt: skip
     """Turn a pandas DataFrame with one note a row into one with one section a row.
 
     Each section has its note's index and other columns, then `topic`, `start`, `end`, `confidence`, `text`, `heading`
@@ -47,6 +49,8 @@ def segment_frame(
 
     model: a model, or the path of its file.
     text_column: needed only if it has no usual name, such as `text` or `note_text`.
+    wide: keep one row a note, with its other columns, and add a column for each topic that was found. It holds the
+        topic's text without its heading, and gets `section_` in front if the notes have a column of its name.
     options: as for `segment_many`, such as `confidence=True` or `jobs=4`.
     """
     import pandas
@@ -57,8 +61,14 @@ def segment_frame(
     at = find_text_column(names, None if text_column is None else str(text_column))
     segmenter = model if isinstance(model, Segmenter) else load_model(model)
     answers = segmenter.segment_stream(_texts(notes.iloc[:, at]), **options)
-    found = [(row, section) for row, answer in enumerate(answers) for section in answer.sections or [None]]
     kept = [place for place in range(len(names)) if place != at]
+    if wide:
+        frame, rows = notes.iloc[:, kept].copy(), [topic_texts(answer) for answer in answers]
+        topics = dict.fromkeys(topic for row in rows for topic in row)
+        for topic, name in topic_columns(topics, [*names, *map(str, notes.index.names)]).items():
+            frame[name] = pandas.array([row.get(topic) for row in rows], "string")
+        return frame
+    found = [(row, section) for row, answer in enumerate(answers) for section in answer.sections or [None]]
     frame = notes.iloc[[row for row, _ in found], kept].copy()
     frame.columns = distinct_names((names[place] for place in kept), _DTYPES)
     for name, dtype in _DTYPES.items():

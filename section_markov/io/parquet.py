@@ -20,6 +20,7 @@ from . import _cells
 from ._cells import SECTION_COLUMNS, UNNAMED, distinct_names, in_batches
 from ._notes import TableRows, documents_of
 from ._notices import about, complain, once, required, warn
+from ._wide import with_topic_columns
 from .columns import ColumnNames
 from .escaping import cell_text
 from .folders import OnNote, ignore
@@ -174,15 +175,24 @@ def _array(values: Sequence[Any], type: Any) -> Any:
     return arrow.array((None if value is None else cell_text(value) for value in values), type)
 
 # %% ../../nbs/8_source/4_io/3_tables/05_parquet.ipynb #50430a68
-def _own_cells(document: Document) -> Iterator[list[Any]]:
-    """Our cells for each section, or once for a document that has none."""
-    for section in document.sections or [None]:
-        yield [document.id, *(getattr(section, name, None) for name in SECTION_COLUMNS)]
+def _own_cells(document: Document, wide: bool) -> list[list[Any]]:
+    """Our cells in each of a document's rows."""
+    if wide:
+        return [[document.id]]
+    sections = document.sections or [None]
+    return [
+        [document.id, *(getattr(section, name, None) for name in SECTION_COLUMNS)] for section in sections
+    ]
 
 
-def write_parquet(documents: Iterable[Document], file: IO[bytes]) -> None:
-    """Write one row a section, and one for a document that has none, with the document's other columns."""
+def write_parquet(documents: Iterable[Document], file: IO[bytes], *, wide: bool = False) -> None:
+    """Write one row a section, and one for a document that has none, with the document's other columns.
+
+    With `wide`, write one row a document, with a column for each topic.
+    """
     arrow, own, batches = _arrow(), _own_types(), 0
+    if wide:
+        documents, own = with_topic_columns(documents), {"document": arrow.string()}
     others: dict[str, Any] = {}  # the type of each of the other columns
     on_first_change = once(warn)
     with tempfile.TemporaryFile() as waiting:
@@ -193,7 +203,7 @@ def write_parquet(documents: Iterable[Document], file: IO[bytes]) -> None:
                 row = _TypedRow(
                     _storable(dict(document.row or {}), on_change), getattr(document.row, "types", None)
                 )
-                for cells in _own_cells(document):
+                for cells in _own_cells(document, wide):
                     own_cells.append(_storable(cells, on_change))
                     rows.append(row)
             for column in dict.fromkeys(column for row in rows for column in row):

@@ -21,8 +21,9 @@ from itertools import chain
 from typing import Any
 
 from ..documents import Document, FilePath, InputError, Section, section_html, topic_colour
-from ._cells import SECTION_COLUMNS, distinct_names, in_batches
+from ._cells import SECTION_COLUMNS, distinct_names, in_batches, warning_of
 from ._shown import markup_of, shown_sections, viewer, without_raw_html
+from ._wide import as_wide
 from section_markov.io.escaping import (
     cell_text,
     csv_row,
@@ -49,6 +50,8 @@ def as_text(documents: Iterable[Document], width: int | None = None, bold: bool 
         lines = [""] if number else []
         if document.id:
             lines.append(f"== {one_line(document.id)}")
+        if warning := warning_of(document):
+            lines.append(f"Warning: {one_line(warning)}")
         texts = shown_sections(document, "html" if markup_of(document) == "html" else None)
         for section, text in zip(document, texts, strict=True):
             when = "" if section.start_time is None else f"  {timestamp(section.start_time)[:-4]}"
@@ -131,6 +134,8 @@ def as_markdown(documents: Iterable[Document]) -> Iterator[str]:
         markup = markup_of(document)
         show = viewer(document, "html" if markup == "html" else None)
         blocks = [f"# {markdown_text(one_line(document.id))}"] if document.id else []
+        if warning := warning_of(document):
+            blocks.append(f"> Warning: {markdown_text(one_line(warning))}")
         for section in _with_whole_blocks(document) if markup == "markdown" else document.sections:
             blocks += _markdown_blocks(section, markup, show)
         if not document.sections:
@@ -226,6 +231,8 @@ def as_html(documents: Iterable[Document]) -> Iterator[str]:
         for section, text in zip(document, shown_sections(document, markup_of(document)), strict=True):
             body += _when_and_who(section) + section_html(replace(section, text=text))
         body = body or document._repr_html_()
+        if warning := warning_of(document):
+            body = f"<p><b>Warning:</b> {html.escape(warning)}</p>{body}"
         yield printable(f"<article><h2>{html.escape(document.id)}</h2>{body}</article>\n")
     legend = "".join(
         f'<li style="background:{topic_colour(topic)}">{html.escape(one_line(topic))} ({count})</li>'
@@ -238,6 +245,7 @@ WRITERS: dict[str, Callable[[Iterable[Document]], Iterator[str]]] = {
     "text": as_text,
     "jsonl": as_jsonl,
     "csv": as_csv,
+    "wide": as_wide,
     "markdown": as_markdown,
     "vtt": as_vtt,
     "label-studio": as_label_studio,
@@ -270,6 +278,7 @@ def write_documents(
 
     `format` is "text", "jsonl", "csv", "parquet", "markdown", "vtt" (chapters of one transcript), "label-studio"
     (pre-annotations), "html" or "fhir" (one R4 Composition a line).
+    "wide" is a table with a row for each document and a column for each topic, as CSV or, for a .parquet name, Parquet.
     By default it follows the name: .txt, .jsonl, .csv, .parquet, .md, .vtt or .html.
     If anything goes wrong, a file that had this name is left as it was.
     """
@@ -282,9 +291,11 @@ def write_documents(
         file: Any = stack.enter_context(replacing(name))
         if name.lower().endswith(".gz"):
             file = stack.enter_context(gzip.GzipFile(name, "wb", fileobj=file))
-        if format == "parquet":
-            write_parquet(given, file)
+        if format == "parquet" or (format == "wide" and suffix_of(name) == ".parquet"):
+            write_parquet(given, file, wide=format == "wide")
         else:  # Excel takes CSV for UTF-8 only if it has a byte-order mark
             file.writelines(
-                codecs.iterencode(WRITERS[format](given), "utf-8-sig" if format == "csv" else "utf-8")
+                codecs.iterencode(
+                    WRITERS[format](given), "utf-8-sig" if format in ("csv", "wide") else "utf-8"
+                )
             )
