@@ -67,7 +67,8 @@ def place_candidates(blocks: Blocks, index: int, layout: TextLayout, mode: str, 
         cut_at(words, starts, index)
         before = starts.searchsorted(words.cuts[first:stop]) - 1
         allowed[first:stop] &= (before < 0) | (ends[before] <= words.cuts[first:stop])
-    edges = words_at(words, [edge for each in layout.headings for edge in each.heading[:2]], index).tolist()
+    offsets = [edge for each in layout.headings for edge in (each.heading.start, each.heading.end)]
+    edges = words_at(words, offsets, index).tolist()
     openings, in_section = [], False
     for (heading, role, _, _), start, end in zip(layout.headings, edges[::2], edges[1::2], strict=True):
         in_section = in_section or role is Role.SECTION
@@ -75,13 +76,17 @@ def place_candidates(blocks: Blocks, index: int, layout: TextLayout, mode: str, 
         if is_part and mode != "weigh":
             allowed[start : min(start + 1, stop)] = False
         if role is Role.SECTION or (not is_part and (is_auto or mode == "only")):
-            openings.append(heading.start)
+            openings.append((start, heading.start))
         elif not is_part:
             continue
         if role is not Role.POSSIBLE or not heading.is_bare:
             end += 1  # it keeps the first word under it
         allowed[start + 1 : min(end, stop)] = False
-    allowed[cut_at(words, openings, index)] = True
+    for word, offset in openings:
+        if first < word < stop:
+            allowed[word] = True
+            if words.ends[word - 1] <= offset:
+                words.cuts[word] = offset
     allowed[first : min(first + 1, stop)] = True
 
 # %% ../../nbs/8_source/0_one_way_through/03_layout.ipynb #90026660
@@ -95,19 +100,19 @@ def _prefer(
     """Change the opening scores of one text, which has the blocks `first:stop`."""
     count = sum(1 for each in placed.values() if each.role is Role.SECTION)
     penalty = PENALTY_PER_HEADING * min(count, MOST_HEADINGS_COUNTED) if count >= 2 else 0.0
-    opening[first + 1 : stop] -= penalty
+    paid = [0.0] + [penalty] * (stop - first - 1)
     for block, (_, role, rule, topics) in placed.items():
-        refund = penalty if block > first else 0.0
-        usual = column.get(topics[0] if topics else OTHER)
         if role is Role.POSSIBLE and topics:  # it argues for its own topic alone
-            bonus = refund + USUAL_TOPIC_BONUS
+            bonus = paid[block - first] + USUAL_TOPIC_BONUS
         else:
-            opening[block] += refund
+            paid[block - first] = 0.0
             bonus = USUAL_TOPIC_BONUS if len(topics) > 1 and rule != "order" else 0.0
             if rule == "like its neighbours":
                 bonus = OTHER_BONUS if role is Role.SECTION else USUAL_TOPIC_BONUS
-        if usual is not None and bonus:
-            opening[block, usual] += bonus
+        if bonus and (usual := topics[0] if topics else OTHER) in column:
+            opening[block, column[usual]] += bonus
+    if penalty:
+        opening[first:stop] -= np.array(paid)[:, None]
 
 # %% ../../nbs/8_source/0_one_way_through/03_layout.ipynb #87ad9d35
 def _placed(

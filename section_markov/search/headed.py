@@ -5,7 +5,7 @@
 # %% ../../nbs/3_inference/04_trusted_headings.ipynb #593a1741
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
@@ -16,35 +16,32 @@ from .lattice import Chain, Lattice, Lengths
 __all__ = ['with_headings']
 
 # %% ../../nbs/3_inference/04_trusted_headings.ipynb #63ac0e9d
-def _widened(table: Floats, columns: Ints, stand_in: Floats | None = None) -> Floats:
-    """These columns of a table. A topic that the table lacks gets `stand_in`, or else the median."""
-    topics = table.shape[-1]
-    if columns.max() >= topics:
-        extra = np.median(table, axis=-1) if stand_in is None else stand_in
-        table = np.concatenate([table, extra[..., None]], axis=-1)
-    return np.take(table, np.minimum(columns, topics), axis=-1)
+def _widened(table: Floats, columns: Ints, stand_in: Callable[..., Floats] = np.median) -> Floats:
+    """These columns of a table. A topic that the table lacks, and those come last, gets each row's `stand_in`."""
+    if columns[-1] >= table.shape[-1]:
+        table = np.concatenate([table, stand_in(table, axis=-1, keepdims=True)], axis=-1)
+    return table.take(columns, axis=-1, mode="clip")
 
 # %% ../../nbs/3_inference/04_trusted_headings.ipynb #f05db97a
 def _headed_chain(chain: Chain, topics: int, headed: Ints) -> Chain:
     """The chain with one more state for each of the `headed` topics. State `t` is taken to have topic `t`."""
-    leaving = np.column_stack([chain.move, chain.last])
-    leaving = np.vstack([leaving, _widened(leaving[:topics].T, headed).T, np.append(chain.first, -np.inf)])
-    allowed = leaving > -np.inf
-    usual = np.where(allowed, leaving, 0).sum(axis=1) / allowed.sum(axis=1).clip(1)
-    best_into = np.full((max(topics, headed.max() + 1), len(leaving)), -np.inf)  # any state of each topic
-    best_into[:topics] = leaving.T[:topics]
-    for state in range(topics, len(chain.topic)):
-        best_into[chain.topic[state]] = np.maximum(best_into[chain.topic[state]], leaving[:, state])
-    entering = best_into[headed].T
-    move = np.hstack([leaving[:, :-1], np.where(entering > -np.inf, entering, usual[:, None])])
-    last = np.where(allowed[:, -1], leaving[:, -1], usual)
-    states = len(chain.topic)
-    return Chain(
-        move[-1].copy(),
-        move[:-1].copy(),
-        np.append(chain.last, last[states:-1]),
-        np.append(chain.topic, topics + np.arange(len(headed))),
-    )
+    states, size = len(chain.topic), len(chain.topic) + len(headed)
+    table = np.full(
+        (size + 1, size + 1), -np.inf
+    )  # with the start in the last row, and the end in the last column
+    table[:states, :states], table[-1, :states], table[:states, -1] = chain.move, chain.first, chain.last
+    table[states:-1] = _widened(table[:topics].T, headed).T
+    is_allowed = table > -np.inf
+    usual = table.sum(axis=1, where=is_allowed) / np.maximum(is_allowed.sum(axis=1), 1)
+    into = table.take(headed, axis=1, mode="clip")
+    into[:, headed >= topics] = -np.inf
+    for state in range(topics, states):  # with longer context, the best state of the topic counts
+        is_its = headed == chain.topic[state]
+        into[:, is_its] = np.maximum(into[:, is_its], table[:, [state]])
+    table[:, states:-1] = np.where(into > -np.inf, into, usual[:, None])
+    table[states:, -1] = np.where(is_allowed[states:, -1], table[states:, -1], usual[states:])
+    topic = np.concatenate([chain.topic, np.arange(topics, topics + len(headed))])
+    return Chain(table[-1, :-1].copy(), table[:-1, :-1].copy(), table[:-1, -1].copy(), topic)
 
 # %% ../../nbs/3_inference/04_trusted_headings.ipynb #0d17a389
 def with_headings(
@@ -56,30 +53,28 @@ def with_headings(
 
     At an `optional` block such a section may start, but need not. Returns the wider lattice, and the topic of each column.
     """
-    topics, at = lattice.body.shape[1], list(headings)
-    opened = [
-        (block, t) for block, its_topics in [*headings.items(), *(optional or {}).items()] for t in its_topics
-    ]
-    blocks, opened_topics = np.array(opened, np.int64).T
-    headed = np.flatnonzero(np.bincount(opened_topics))
-    columns = np.append(np.arange(topics), headed)
-    cells = blocks, topics + headed.searchsorted(opened_topics)
-    opening = _widened(lattice.opening, columns)
+    topics, at = lattice.body.shape[1], np.fromiter(headings, np.int64)
+    choices = [*headings.items(), *(optional or {}).items()]
+    blocks = np.array([block for block, its_topics in choices for _ in its_topics])
+    opened = np.array([topic for _, its_topics in choices for topic in its_topics])
+    headed = np.bincount(opened).nonzero()[0]
+    columns = np.concatenate([np.arange(topics), headed])
+    opening, cells = _widened(lattice.opening, columns), (blocks, topics + headed.searchsorted(opened))
     kept = opening[cells]
     opening[:, topics:] = opening[at] = -np.inf
     opening[cells] = kept
-    forced = lattice.forced.copy()
+    forced, banned = lattice.forced.copy(), np.zeros(opening.shape, bool)
     forced[at] = True
-    # A block that is pinned to one of the model's topics cannot have a new topic either.
-    is_pinned = (lattice.banned.sum(axis=1) == topics - 1) & (topics > 1)
-    wider = lattice._replace(
-        chain=_headed_chain(lattice.chain, topics, headed),
-        lengths=Lengths(*(_widened(table, columns) for table in lattice.lengths)),
-        body=_widened(lattice.body, columns, lattice.body.max(axis=1)),
-        opening=opening,
-        closing=_widened(lattice.closing, columns),
-        short=_widened(lattice.short, columns),
-        banned=np.column_stack([lattice.banned, is_pinned]).take(np.minimum(columns, topics), axis=1),
-        forced=forced,
+    if (
+        lattice.banned.any()
+    ):  # a block that is pinned to one of the model's topics cannot have a new one either
+        is_pinned = (lattice.banned.sum(axis=1) == topics - 1) & (topics > 1)
+        banned = np.column_stack([lattice.banned, is_pinned]).take(columns, axis=1, mode="clip")
+    lengths = Lengths(_widened(lattice.lengths.table, columns), _widened(lattice.lengths.slope, columns))
+    body = _widened(lattice.body, columns, np.max)
+    closing, short = _widened(lattice.closing, columns), _widened(lattice.short, columns)
+    chain = _headed_chain(lattice.chain, topics, headed)
+    wider = Lattice(
+        lattice.positions, chain, lengths, body, opening, closing, short, lattice.short_rows, banned, forced
     )
     return wider, columns

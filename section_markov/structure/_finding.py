@@ -67,12 +67,11 @@ def _typed(text: str, known: Container[str]) -> tuple[list[Heading], list[Offset
         heading, after = opening_heading(raw_lines[i], starts[i], spaced, known), 0
         if heading and i in in_table and not (heading.name in known and heading.looks_like_heading):
             heading = None
-        if heading and not _is_in_sentence(heading, wrapped.get(i - 1), wrapped.get(i)):
+        if heading and not (wrapped and _is_in_sentence(heading, wrapped.get(i - 1), wrapped.get(i))):
             wrapped.pop(i - 1, None)
             if "alone" in heading.marks:
                 wrapped.pop(i, None)
-            if heading.is_bare:
-                heading = heading._replace(end=starts[i + 1])
+                heading = heading._replace(end=starts[i + 1]) if heading.is_bare else heading
             headings.append(heading)
             after = heading.end - starts[i]
         if i not in in_table and (raw_lines[i].find(":", after) >= 0 or not line.isascii()):

@@ -37,6 +37,11 @@ class Resolved(NamedTuple):
     topics: tuple[str, ...] = ()  # that its section may have, the usual one first; none means any
 
 
+@lru_cache(maxsize=4096)
+def _split(topics: str) -> tuple[str, ...]:
+    return () if topics == NO_SECTION else tuple(topics.split(" | "))
+
+
 class Names(NamedTuple):
     """The headings that somebody knows."""
 
@@ -46,8 +51,7 @@ class Names(NamedTuple):
 
     def meanings(self, name: str) -> tuple[str, ...]:
         """The topics that a heading may start. A sub-heading and an unknown one have none."""
-        topics = self.topic_of.get(name, NO_SECTION)
-        return () if topics == NO_SECTION else tuple(topics.split(" | "))
+        return _split(self.topic_of.get(name, NO_SECTION))
 
 # %% ../../nbs/8_source/2_structure/10_resolver.ipynb #81e5b467
 ORDERS = {"medications", "laboratory_data", "diagnostic_studies", "fluids", "immunizations"}
@@ -113,10 +117,7 @@ class _Context:
     done: list[Resolved] = field(default_factory=list)
     parent: Resolved | None = None  # the heading of the open section
     previous: Resolved | None = None  # the last heading that was not text
-
-    @property
-    def open_topic(self) -> str | None:
-        return self.parent.topics[0] if self.parent and self.parent.topics else None
+    open_topic: str | None = None  # the usual topic of that heading
 
     @property
     def following(self) -> Heading | None:
@@ -189,8 +190,6 @@ def _is_under(heading: Heading, context: _Context) -> bool:
 # %% ../../nbs/8_source/2_structure/10_resolver.ipynb #cb6b9818
 def _is_other_letter(heading: Heading, context: _Context) -> bool:
     """Whether one letter is an answer, the start of an A-B-C list, or a reading such as `P: 80`."""
-    if len(heading.name) != 1:
-        return False
     before = context.done[-1].heading.name if context.done else ""
     after = context.following.name if context.following else ""
     if heading.name == "a":
@@ -210,7 +209,7 @@ def _precedes_sub_heading(heading: Heading, context: _Context) -> bool:
 
 def _resolve_known(heading: Heading, meanings: tuple[str, ...], context: _Context) -> Resolved:
     outer = context.open_topic
-    if _is_other_letter(heading, context):
+    if len(heading.name) == 1 and _is_other_letter(heading, context):
         return Resolved(heading, Role.TEXT, "letter")
     if _nests(meanings, outer):
         has_parts = context.following and context.names.topic_of.get(context.following.name) == NO_SECTION
@@ -295,14 +294,14 @@ def _resolve_one(heading: Heading, context: _Context) -> Resolved:
         if meanings and not _nests(meanings, context.open_topic):
             return Resolved(heading, Role.POSSIBLE, "run-on", meanings)
         return Resolved(heading, Role.TEXT, "run-on")
-    if meanings[:1] == (context.open_topic,) and context.open_topic in ("header", "signature"):
+    if context.open_topic in ("header", "signature") and meanings[:1] == (context.open_topic,):
         return Resolved(heading, Role.PART, "same form")
     if is_listed and (name in names.declared or name in names.labelled):
         rule = "declared" if name in names.declared else "labelled"
         return Resolved(heading, Role.SECTION if meanings else Role.PART, rule, meanings)
     if heading.level and context.found.is_marked_up:
         return _resolve_marked(heading, meanings, context)
-    if meanings and not _is_title(heading, context):
+    if meanings and not (heading.level and _is_title(heading, context)):
         return _resolve_known(heading, meanings, context)
     in_typed_section = (
         context.parent and context.parent.role is Role.SECTION and not context.parent.heading.level
@@ -337,4 +336,5 @@ def resolve(found: Found, names: Names, level: int | None = None) -> list[Resolv
             context.previous = resolved
         if resolved.role is Role.SECTION or _may_have_parts(resolved, context):
             context.parent = context.previous = resolved
+            context.open_topic = resolved.topics[0] if resolved.topics else None
     return context.done

@@ -53,12 +53,17 @@ def known_name(title: str, known: Container[str]) -> str:
     return ""
 
 
+@lru_cache(maxsize=10_000)
+def _joined_titles(title: str) -> list[str]:
+    return [piece for piece in re.split(r"[/,&]| (?i:and) ", title) if len(piece.strip()) > 1]
+
+
 def joined_name(title: str, known: Container[str]) -> str:
     """The first name in a title such as `Impression / Dx`, if it and another are known."""
-    names = [
-        known_name(piece, known) for piece in re.split(r"[/,&]| (?i:and) ", title) if len(piece.strip()) > 1
-    ]
-    return names[0] if len(names) > 1 and names[0] and any(names[1:]) else ""
+    titles = _joined_titles(title)
+    if len(titles) > 1 and any(known_name(other, known) for other in titles[1:]):
+        return known_name(titles[0], known)
+    return ""
 
 
 def qualified_name(title: str, known: Container[str]) -> str:

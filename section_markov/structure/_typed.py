@@ -8,9 +8,17 @@ from __future__ import annotations
 import re
 from collections.abc import Container, Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
 from ._lines import IDEOGRAPH, LINKING_WORDS
-from ._titles import NUMBERING, joined_name, known_name, qualified_name, spellings
+from section_markov.structure._titles import (
+    NUMBERED,
+    NUMBERING,
+    joined_name,
+    known_name,
+    qualified_name,
+    spellings,
+)
 from .headings import Heading
 
 # %% auto #0
@@ -19,13 +27,15 @@ __all__ = ['opening_heading', 'run_in_headings']
 # %% ../../nbs/8_source/2_structure/03_typed_headings.ipynb #54ed404f
 _LONGEST_TITLE = 100  # characters
 _COLON = r"[:：】](?!//|(?<=\d:)\d|(?<=:):|(?<=::))"
+_CLOSING = rf"{_COLON}(?:(?<=】)[:：]|-(?!\S))?(?:\*\*|__)?"
 _LINE = re.compile(
     r"(?P<indent>[ \t\u200b]{0,40})(?P<bullet>[-*+•·▪–][ \t]{1,9})?"
     r"(?P<bold>\#{1,6}[ \t]{1,9}(?!of )|[=~*-]{2,40} {0,3}|__|[■◆] ?)?"
     rf"(?P<number>(?:{NUMBERING})(?=[*_【]{{0,2}}\w))?(?P<inner_bold>\*\*|__|【)?"
-    rf"(?P<title>(?:[^:：】]{{1,{_LONGEST_TITLE}}}+|(?<=\d):(?=\d)){{0,3}}+)"
-    rf"(?P<colon>{_COLON}(?:(?<=】)[:：]|-(?!\S))?(?:\*\*|__)?)?"
+    rf"(?P<title>.*?)(?P<colon>{_CLOSING})?\Z",
+    re.DOTALL,
 )
+_END_OF_TITLE = re.compile(_CLOSING)
 _ORNAMENT = "*_=~- \t"  # what may close a bold or framed title
 
 # %% ../../nbs/8_source/2_structure/03_typed_headings.ipynb #aa0f7a2d
@@ -44,38 +54,80 @@ def _new_name(title: str, most_words: int) -> str:
 def _in_capitals(title: str) -> bool:
     return title.isupper() or (len(title) > 2 and title[:-1].isupper() and title[-1] in "xs")  # PMHx, LFTs
 
+# %% ../../nbs/8_source/2_structure/03_typed_headings.ipynb #2dffe503
+class _Start(NamedTuple):
+    """What the start of a line shows, whichever names are known."""
 
-def _whole_title_name(line: re.Match[str], title: str, known: Container[str]) -> str:
-    """The name of a title that ends at a colon or fills its line, or nothing."""
-    if not line["colon"] and (title[-1] in ".,;!?。，" or line["bullet"]):
-        return ""  # a sentence, or an item of a list
-    if name := known_name(title, known) or joined_name(title, known):
-        return name
-    is_loud = line["bold"] or line["inner_bold"] or _in_capitals(title)
-    stands_out = is_loud or line["colon"] or line["labelled"]
-    if line["bullet"] or (not stands_out and title.lstrip("0123456789 ")[:1].islower()):
-        return ""
-    name = _new_name(title, 12 if is_loud or line["labelled"] else 6)
-    return (qualified_name(title, known) or name) if name and stands_out else name
+    title: str
+    spellings: tuple[str, ...]  # under which it would be a known name
+    new_name: str  # its name if it is not known, or nothing if it could be no heading then
+    stands_out: bool
+    marks: frozenset[str]
+    indent: int
+    title_start: int
+    number: str
+    is_plain: bool  # no bullet and no bold type
+
+
+def _place_marks(line: re.Match[str]) -> set[str]:
+    """The marks that the start of a line gives to its heading."""
+    marks, is_hash = {"opens line"}, line["bold"] and line["bold"].rstrip() == "#"
+    if (line["bold"] or line["inner_bold"]) and not is_hash:  # a single # is a clinician's bullet
+        marks.add("bold")
+    is_indented = len(line["indent"]) >= 2 or line["indent"] == "\t"
+    if not (is_indented or is_hash or line["bullet"] or (line["number"] and not line["labelled"])):
+        marks.add("at margin")
+    return marks
+
+# %% ../../nbs/8_source/2_structure/03_typed_headings.ipynb #ccd80221
+@lru_cache(maxsize=10_000)  # the same headings come in note after note
+def _describe(start: str, is_whole_line: bool) -> _Start:
+    """Describe a line up to its colon, or to its end."""
+    line = _LINE.match(start)
+    assert line  # each of its parts is optional
+    title, marks = line["title"].strip(_ORNAMENT), _place_marks(line)
+    title = title.rstrip(".") if line["labelled"] else title
+    is_loud = bool(line["bold"] or line["inner_bold"]) or _in_capitals(title)
+    stands_out = is_loud or bool(line["colon"] or line["labelled"])
+    is_title = 0 < len(title) <= _LONGEST_TITLE and (
+        line["colon"] or (is_whole_line and not line["bullet"] and title[-1] not in ".,;!?。，")
+    )
+    may_be_new = (
+        is_title and not line["bullet"] and (stands_out or not title.lstrip("0123456789 ")[:1].islower())
+    )
+    for mark, has_it in [
+        ("capitals", _in_capitals(title)),
+        ("colon", line["colon"]),
+        ("alone", is_whole_line),
+    ]:
+        if has_it:
+            marks.add(mark)
+    return _Start(
+        title, spellings(title) if is_title else (),
+        _new_name(title, 12 if is_loud or line["labelled"] else 6) if may_be_new else "", stands_out, frozenset(marks),
+        line.end("indent"), line.start("title"), line["number"] or "", not (line["bullet"] or line["bold"]),
+    )  # fmt: skip
 
 # %% ../../nbs/8_source/2_structure/03_typed_headings.ipynb #886d9f24
-_OTHER_SIGN = re.compile(r"[–—;]| --?(?!\d)|--?(?!\S)|(?<=\b[SOAP])/(?= )|(?:\t|\*\* )(?=\s*[^\sa-z])")
+_OTHER_SIGN = re.compile(
+    r"[-–—;/\t*](?:(?<=[–—;])|(?<= -)-?(?!\d)|(?<=-)-?(?!\S)|(?<=\b[SOAP]/)(?= )|(?:(?<=\t)|(?<=\*)\* )(?=\s*[^\sa-z]))"
+)
 
 
-def _leading_name(title: str, known: Container[str]) -> tuple[str, int, bool]:
+def _leading_name(text: str, known: Container[str]) -> tuple[str, int, bool]:
     """The known name with which a longer text starts, where it ends, and whether a sign closes it."""
-    sign = _OTHER_SIGN.search(title, 0, 60)
-    if sign and (name := known_name(title[: sign.start()], known)):
+    sign = _OTHER_SIGN.search(text)
+    if sign and (name := known_name(text[: sign.start()], known)):
         return name, sign.end(), True
-    words = title[:60].split(" ", 5)
-    for count in range(min(len(words) - 1, 4), 0, -1):
-        start = " ".join(words[:count])
-        name = start.lower().replace("/", " ").rstrip(".")
-        if len(name) > 1 and name in known:
-            if words[count] in LINKING_WORDS:
-                break
-            return name, len(start), False
-    return "", 0, False
+    found, end, lower = ("", 0, False), -1, text.lower().replace("/", " ")
+    for _ in range(4):
+        end = text.find(" ", end + 1)
+        if end < 0:
+            break
+        if end > 1 and (name := lower[:end].rstrip(".")) in known:
+            goes_on = text[end + 1 :].partition(" ")[0] in LINKING_WORDS
+            found = ("", 0, False) if goes_on else (name, end, False)
+    return found
 
 # %% ../../nbs/8_source/2_structure/03_typed_headings.ipynb #4a778b27
 @lru_cache(maxsize=1000)
@@ -89,52 +141,54 @@ def _form_of(number: str) -> str:
     return re.sub(r"\b[IVX]+\b", "I", re.sub(r"\b[A-HJ-UWYZ]\b", "A", word))
 
 
-def _place_marks(line: re.Match[str], spaced: bool) -> list[str]:
-    """The marks that the start of a line gives to its heading."""
-    marks, is_hash = ["opens line"], line["bold"] and line["bold"].rstrip() == "#"
-    if spaced:
-        marks.append("spaced")
-    if (line["bold"] or line["inner_bold"]) and not is_hash:  # a single # is a clinician's bullet
-        marks.append("bold")
-    is_indented = len(line["indent"]) >= 2 or line["indent"] == "\t"
-    if not (is_indented or is_hash or line["bullet"] or (line["number"] and not line["labelled"])):
-        marks.append("at margin")
-    return marks
+@lru_cache(maxsize=1000)
+def _with(marks: frozenset[str], spaced: bool, is_meant: bool) -> frozenset[str]:
+    return marks.union(["spaced"] if spaced else [], ["meant"] if is_meant else [])
+
+
+def _name_of_start(start: _Start, known: Container[str]) -> str:
+    for name in start.spellings:
+        if name in known:
+            return name
+    if not start.spellings or not known:
+        return start.new_name
+    qualified = qualified_name(start.title, known) if start.new_name and start.stands_out else ""
+    return joined_name(start.title, known) or qualified or start.new_name
 
 # %% ../../nbs/8_source/2_structure/03_typed_headings.ipynb #19f4bdb6
-def opening_heading(text: str, start: int, spaced: bool, known: Container[str]) -> Heading | None:
-    """The heading that opens a line, if any. The line stands at `start`; `spaced` says that the one above is blank."""
-    line = _LINE.match(text := text.rstrip())
-    assert line  # each of its parts is optional
-    title, name, end, has_sign = line["title"].strip(_ORNAMENT), "", line.end(), bool(line["colon"])
-    if line["labelled"]:
-        title = title.rstrip(".")
-    if 0 < len(title) <= _LONGEST_TITLE and (has_sign or end == len(text)):
-        name = _whole_title_name(line, title, known)
-    is_meant = has_sign or name in known
+def opening_heading(line: str, offset: int, spaced: bool, known: Container[str]) -> Heading | None:
+    """The heading that opens a line, if any. The line stands at `offset`; `spaced` says that the one above is blank."""
+    line = line.rstrip()
+    colon = _END_OF_TITLE.search(line, 0, _LONGEST_TITLE + 40)
+    if (
+        colon
+        and line[colon.start() - 1].isdigit()
+        and (number := NUMBERED.match(line))
+        and number.end() > colon.end()
+    ):
+        colon = _END_OF_TITLE.search(line, number.end(), _LONGEST_TITLE + 40)  # past `Section 2:`
+    if colon or len(line) <= _LONGEST_TITLE + 40:
+        end = colon.end() if colon else len(line)
+        start = _describe(line[:end], end == len(line))
+    else:  # only its first words can matter
+        start = _describe(line[:12], False)
+    title, marks, name = start.title, start.marks, _name_of_start(start, known)
+    is_meant = name in known or start.stands_out
     if known and name not in known:
-        leading, length, is_closed = _leading_name(line["title"], known)
-        if is_closed or (leading and not has_sign and not line["bullet"] and not line["bold"]):
-            name, end, is_meant, has_sign = leading, line.start("title") + length, is_closed, is_closed
-            title = line["title"][:length].strip(_ORNAMENT + "–—;/")
+        at = start.title_start
+        leading, length, is_closed = _leading_name(
+            line[at : min(at + 60, colon.start() if colon else len(line))], known
+        )
+        if is_closed or (leading and start.is_plain and not colon):
+            name, end, is_meant = leading, at + length, is_closed
+            title = line[at:end].strip(_ORNAMENT + "–—;/")
+            marks = _describe(f"{line[:at]}{title}:", end == len(line)).marks
+            marks = marks if is_closed else marks - {"colon"}
     if not name:
         return None
-    marks = _place_marks(line, spaced)
-    if _in_capitals(title):
-        marks.append("capitals")
-    if has_sign:
-        marks.append("colon")
-    if end == len(text):
-        marks.append("alone")
-        is_meant = (
-            is_meant or bool(line["bold"] or line["inner_bold"] or line["labelled"]) or "capitals" in marks
-        )
-    if is_meant:
-        marks.append("meant")
-    number, span = line["number"] or "", (start + line.end("indent"), start + len(text[:end].rstrip()))
-    return Heading(
-        start, start + end, name, frozenset(marks), 0, span, False, _form_of(number), number + title
-    )
+    span = offset + start.indent, offset + len(line[:end].rstrip())
+    numbering, marks = start.number and _form_of(start.number), _with(marks, spaced, is_meant)
+    return Heading(offset, offset + end, name, marks, 0, span, False, numbering, start.number + title)
 
 # %% ../../nbs/8_source/2_structure/03_typed_headings.ipynb #b1bad1ef
 _COLONS = re.compile(_COLON)

@@ -180,8 +180,8 @@ RULES: dict[str, Callable[[NDArray[np.int32]], Flags]] = {
 # %% ../../nbs/1_method/02_words.ipynb #423691a2
 def words_at(words: Words, offsets: Iterable[int] | Ints, text: int = 0) -> Ints:
     """For each character offset into one text, the first word that starts at or after it."""
-    first, last = words.firsts[text : text + 2]
-    result: Ints = first + np.searchsorted(words.starts[first:last], np.fromiter(offsets, np.int64))
+    first, last = words.firsts[text : text + 2].tolist()
+    result: Ints = first + words.starts[first:last].searchsorted(np.fromiter(offsets, np.int64))
     return result
 
 
