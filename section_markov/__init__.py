@@ -1,9 +1,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from ._compat.moved import _MOVED, _install
+from ._compat.moved import MOVED, install
 
-_install()
+install()
 
 # The public, stable names and their modules. They load on first use, so that importing the package is instant.
 _MODULE_OF = {
@@ -76,7 +76,7 @@ if TYPE_CHECKING:  # the same names, for editors and type checkers
 
 
 def __getattr__(name: str) -> Any:
-    if f"{__name__}.{name}" in _MOVED:
+    if f"{__name__}.{name}" in MOVED:
         return import_module(f".{name}", __name__)
     if name not in _MODULE_OF:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

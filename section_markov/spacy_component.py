@@ -16,8 +16,8 @@ from typing import TYPE_CHECKING, Any
 from spacy.language import Language
 from spacy.tokens import Doc, Span, SpanGroup
 
-from .commands.spacy_attributes import _stored
 from .commands.spacy_attributes import set_extensions as set_extensions
+from .commands.spacy_attributes import stored_on
 from .documents import Document
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ def span_group(doc: Doc, answer: Document) -> SpanGroup:
         for first, last, section in found
     ]
     return SpanGroup(
-        doc, spans=spans, attrs={"section_markov": _stored(answer)} | ({"scores": scores} if scores else {})
+        doc, spans=spans, attrs={"section_markov": stored_on(answer)} | ({"scores": scores} if scores else {})
     )
 
 # %% ../nbs/8_source/6_commands/07_spacy_component.ipynb #0bede652

@@ -114,3 +114,25 @@ def test_a_type_has_one_meaning():
         if re.fullmatch(r"[A-Z][a-z]\w*", name) and not module.startswith("_compat")
     )
     assert types["Lattice"] == 1 and not [name for name, count in types.items() if count > 1]
+
+
+def test_a_name_with_an_underscore_stays_in_its_module():
+    """The exception is the tuned code of part 5, whose kernels call each other and are compiled as one."""
+    tuned = {
+        found[1]
+        for path, cells in CODE.items()
+        if any("@kernel" in cell for cell in cells)
+        and (found := re.search(r"default_exp ([\w.]+)", "\n".join(cells)))
+    }
+    crossing = set()
+    for module, tree in MODULES.items():
+        for node in (node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)):
+            package = f"section_markov.{module}".rpartition(".")[0]
+            home = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
+            crossing |= {
+                (home.removeprefix("section_markov."), a.name) for a in node.names if a.name[0] == "_"
+            }
+    private_modules = {
+        (home, name) for home, name in crossing if f"{home}.{name}".removeprefix("section_markov.") in MODULES
+    }
+    assert tuned and not {(home, name) for home, name in crossing - private_modules if home not in tuned}

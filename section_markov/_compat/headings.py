@@ -12,7 +12,7 @@ from typing import Any
 from ..structure import _typed
 from ..structure._markdown import read_markdown
 from ..structure.headings import Heading
-from ..structure.word import _paragraph, _styles_of
+from ..structure.word import read_paragraph, styles_of
 
 # %% auto #0
 __all__ = ['NUMBER', 'TYPED', 'RUN_IN', 'HASHES', 'UNDERLINE', 'typed_heading', 'run_in_headings', 'markdown_heading',
@@ -54,7 +54,7 @@ def markdown_heading(line: str, below: str, start: int) -> Heading | None:
 
 def paragraph_markdown(element: Any, document: Any) -> str:
     """One paragraph of a Word file as Markdown."""
-    return _paragraph(element, _styles_of(document))[1]
+    return read_paragraph(element, styles_of(document))[1]
 
 
 def without_title(headings: list[Heading]) -> list[Heading]:

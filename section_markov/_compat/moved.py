@@ -15,7 +15,7 @@ from types import CodeType, ModuleType
 from typing import Any
 
 # %% auto #0
-__all__ = []
+__all__ = ['MOVED', 'install']
 
 # %% ../../nbs/8_source/9_compat/01_moved.ipynb #6e6da143
 def _read_table() -> dict[str, dict[str, tuple[str, str]]]:
@@ -31,7 +31,7 @@ def _read_table() -> dict[str, dict[str, tuple[str, str]]]:
     }
 
 
-_MOVED = _read_table()
+MOVED = _read_table()
 
 # %% ../../nbs/8_source/9_compat/01_moved.ipynb #ffdecb3c
 _BEFORE: dict[tuple[str, str], Any] = {}
@@ -39,7 +39,7 @@ _BEFORE: dict[tuple[str, str], Any] = {}
 
 class _Forwarding(ModuleType):
     def __getattr__(self, name: str) -> Any:
-        moved = _MOVED[self.__name__]
+        moved = MOVED[self.__name__]
         if name == "__all__":
             return list(moved)
         if name not in moved:
@@ -47,14 +47,14 @@ class _Forwarding(ModuleType):
         return getattr(import_module(moved[name][0]), moved[name][1])
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if home := _MOVED[self.__name__].get(name):
+        if home := MOVED[self.__name__].get(name):
             _BEFORE.setdefault(home, getattr(self, name))
             setattr(import_module(home[0]), home[1], value)
         else:
             super().__setattr__(name, value)
 
     def __delattr__(self, name: str) -> None:
-        if (home := _MOVED[self.__name__].get(name)) and home in _BEFORE:
+        if (home := MOVED[self.__name__].get(name)) and home in _BEFORE:
             setattr(import_module(home[0]), home[1], _BEFORE.pop(home))
         else:
             super().__delattr__(name)
@@ -69,7 +69,7 @@ class _Importer:
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        if name not in _MOVED:
+        if name not in MOVED:
             return None
         spec = PathFinder.find_spec(name, path) or ModuleSpec(name, None)
         spec.loader = _Importer(spec.loader)  # type: ignore[assignment]
@@ -88,12 +88,12 @@ class _Importer:
         if self.real:
             code: CodeType = self.real.get_code(name)
             return code
-        home, _ = _MOVED[name].get("main", next(iter(_MOVED[name].values())))
+        home, _ = MOVED[name].get("main", next(iter(MOVED[name].values())))
         return compile(
             f"import runpy; runpy.run_module({home!r}, run_name='__main__', alter_sys=True)", name, "exec"
         )
 
 
-def _install() -> None:
+def install() -> None:
     """Let the old paths be imported."""
     sys.meta_path.insert(0, _Importer())

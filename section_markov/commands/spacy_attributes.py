@@ -31,8 +31,8 @@ class TokenSection(NamedTuple):
     parent: None = None
     rule: None = None
 
-
-def _stored(answer: Document) -> list[list[Any]]:
+# %% ../../nbs/8_source/6_commands/08_spacy_attributes.ipynb #33c069db
+def stored_on(answer: Document) -> list[list[Any]]:
     def row(s: Section) -> list[Any]:
         return [s.start, *(s.heading_span or (s.start, s.start)), s.end, s.topic, s.code, s.confidence]
 

@@ -24,25 +24,25 @@ from ..search.lattice import Chain, Lattice, Lengths, make_lattice
 __all__ = ['WrongAnswer', 'hold_to', 'drawn_lattice', 'Checker']
 
 # %% ../../nbs/6_course/10_checks.ipynb #9a6b1e34
-_Case = tuple[Any, ...]
-_Function = Callable[..., Any]
+CheckCase = tuple[Any, ...]
+StudentFunction = Callable[..., Any]
 
-
+# %% ../../nbs/6_course/10_checks.ipynb #025748fa
 class WrongAnswer(Exception):
     """What is wrong with a student's work, and the arguments that show it."""
 
-    def __init__(self, message: str, case: _Case = ()) -> None:
+    def __init__(self, message: str, case: CheckCase = ()) -> None:
         super().__init__(message)
         self.case = case
 
-
-def _shown(value: Any) -> str:
+# %% ../../nbs/6_course/10_checks.ipynb #cb632d52
+def shown_value(value: Any) -> str:
     if isinstance(value, Lattice):
         size = f"a lattice with B = {len(value.body)} and T = {value.body.shape[1]}"
         tables = {"positions": value.positions, "body": value.body}
         tables |= {f"chain.{name}": getattr(value.chain, name) for name in ("first", "move", "last")}
         tables |= {"lengths.table": value.lengths.table, "lengths.slope": value.lengths.slope}
-        lines = [f"  {name:14}{_shown(table)}" for name, table in tables.items()]
+        lines = [f"  {name:14}{shown_value(table)}" for name, table in tables.items()]
         return "\n".join([size, *lines * (len(value.body) <= 5)])
     if isinstance(value, np.ndarray | np.generic | float):
         array = np.asarray(value)
@@ -58,7 +58,7 @@ def _shown(value: Any) -> str:
 _MOST_LINES = 2_000_000
 
 
-def _within_limit(work: _Function, arguments: _Case) -> Any:
+def _within_limit(work: StudentFunction, arguments: CheckCase) -> Any:
     counted, left = (getattr(work, "__module__", None) or "__main__", "section_markov"), _MOST_LINES
 
     def count(frame: FrameType, event: str, argument: Any) -> Any:
@@ -81,11 +81,11 @@ def _within_limit(work: _Function, arguments: _Case) -> Any:
         sys.settrace(earlier)
 
 # %% ../../nbs/6_course/10_checks.ipynb #26af2e1c
-def _call(work: _Function, case: _Case) -> Any:
+def call_student(work: StudentFunction, case: CheckCase) -> Any:
     """The result of `work` on a copy of the case. Every way to fail becomes a `WrongAnswer`."""
     if not callable(work):
         raise WrongAnswer(
-            f"Expected a function or a class, but found {_shown(work)}. Hand it in without calling it."
+            f"Expected a function or a class, but found {shown_value(work)}. Hand it in without calling it."
         )
     arguments = copy.deepcopy(case)
     before = pickle.dumps(arguments)
@@ -112,18 +112,19 @@ def _call(work: _Function, case: _Case) -> Any:
     return result
 
 # %% ../../nbs/6_course/10_checks.ipynb #7753d0cd
-def _numbers(value: Any, case: _Case = ()) -> Any:
+def as_numbers(value: Any, case: CheckCase = ()) -> Any:
     try:
         if value is not None:
             return np.asarray(value, float)
     except (TypeError, ValueError):
         pass
     raise WrongAnswer(
-        f"Expected numbers, but found {_shown(value)}." + " Is a `return` missing?" * (value is None), case
+        f"Expected numbers, but found {shown_value(value)}." + " Is a `return` missing?" * (value is None),
+        case,
     )
 
 
-def _close(found: Any, expected: Any) -> bool:
+def is_close(found: Any, expected: Any) -> bool:
     return np.shape(found) == np.shape(expected) and np.allclose(found, expected, rtol=1e-9, atol=1e-6)
 
 
@@ -136,8 +137,8 @@ def _difference(found: Any, expected: Any) -> str:
 
 # %% ../../nbs/6_course/10_checks.ipynb #885970fe
 def hold_to(
-    definition: _Function, work: _Function, cases: Sequence[_Case], slips: Mapping[str, _Function],
-    measure: Callable[[Any, _Case], Any] = _numbers, preface: str = "",
+    definition: StudentFunction, work: StudentFunction, cases: Sequence[CheckCase], slips: Mapping[str, StudentFunction],
+    measure: Callable[[Any, CheckCase], Any] = as_numbers, preface: str = "",
 ) -> None:  # fmt: skip
     """Raise `WrongAnswer` at the first case in which `work` and `definition` differ.
 
@@ -145,16 +146,16 @@ def hold_to(
     `preface` says what those numbers are.
     """
 
-    def predicts(slip: _Function) -> bool:
+    def predicts(slip: StudentFunction) -> bool:
         try:
             with np.errstate(all="ignore"):
-                return all(_close(measure(_call(work, case), case), slip(*case)) for case in cases)
+                return all(is_close(measure(call_student(work, case), case), slip(*case)) for case in cases)
         except WrongAnswer:
             return False
 
     for case in cases:
-        found, expected = np.asarray(measure(_call(work, case), case)), np.asarray(definition(*case))
-        if not _close(found, expected):
+        found, expected = np.asarray(measure(call_student(work, case), case)), np.asarray(definition(*case))
+        if not is_close(found, expected):
             cause = next((name for name, slip in slips.items() if predicts(slip)), None)
             if cause is None and np.isnan(found).any():
                 cause = "nan comes from -inf minus -inf, from 0 times inf, or from 0 / 0"
@@ -163,21 +164,21 @@ def hold_to(
             )
 
 # %% ../../nbs/6_course/10_checks.ipynb #91b9b49a
-def _with_chain(lattice: Lattice, **fields: Any) -> Lattice:
+def with_chain(lattice: Lattice, **fields: Any) -> Lattice:
     return lattice._replace(chain=lattice.chain._replace(**fields))
 
 
 _MISREADINGS: dict[str, Callable[[Lattice], Lattice]] = {
-    "`chain.last`, the score of ending the document, is left out": lambda x: _with_chain(
+    "`chain.last`, the score of ending the document, is left out": lambda x: with_chain(
         x, last=0 * x.chain.last
     ),
-    "`chain.first`, the score of the first topic, is left out": lambda x: _with_chain(
+    "`chain.first`, the score of the first topic, is left out": lambda x: with_chain(
         x, first=0 * x.chain.first
     ),
-    "`chain.move` is read backwards; its row is the earlier topic": lambda x: _with_chain(
+    "`chain.move` is read backwards; its row is the earlier topic": lambda x: with_chain(
         x, move=x.chain.move.T
     ),
-    "a topic never follows itself; let `chain.move` decide that": lambda x: _with_chain(
+    "a topic never follows itself; let `chain.move` decide that": lambda x: with_chain(
         x, move=np.where(np.eye(len(x.chain.move)), -np.inf, x.chain.move)
     ),
     "lengths are counted in blocks; they are in words, `positions[j] - positions[i]`": lambda x: x._replace(
@@ -192,10 +193,10 @@ _MISREADINGS: dict[str, Callable[[Lattice], Lattice]] = {
 }
 
 
-def _misreadings(definition: _Function) -> dict[str, _Function]:
+def misreadings_of(definition: StudentFunction) -> dict[str, StudentFunction]:
     """The slips of reading a lattice, for a definition that takes one as its first argument."""
 
-    def misread(change: Callable[[Lattice], Lattice]) -> _Function:
+    def misread(change: Callable[[Lattice], Lattice]) -> StudentFunction:
         return lambda lattice, *rest: definition(change(lattice), *rest)
 
     return {name: misread(change) for name, change in _MISREADINGS.items()}
@@ -214,8 +215,8 @@ def drawn_lattice(blocks: int, topics: int, seed: int = 0) -> Lattice:
     positions = np.cumsum([0, *rng.integers(1, 4, blocks)])
     return make_lattice(positions, chain, lengths, 2 * scores(blocks, topics))
 
-
-def _small_lattices() -> list[Lattice]:
+# %% ../../nbs/6_course/10_checks.ipynb #bc429d97
+def small_lattices() -> list[Lattice]:
     sizes = [(1, 1), (1, 2), (2, 1), (2, 2), (3, 2), (3, 3), (4, 2), (4, 3)]
     drawn = [drawn_lattice(blocks, topics, seed) for blocks, topics in sizes for seed in range(2)]
     restless = [
@@ -232,7 +233,7 @@ class Checker:
 
     def __init__(self, *tasks: Callable[[Any], str | None]) -> None:
         self._tasks, self._passed = dict(enumerate(tasks, 1)), set[int]()
-        self.case: _Case = ()  # the arguments that last failed, to try again by hand
+        self.case: CheckCase = ()  # the arguments that last failed, to try again by hand
 
     def __call__(self, task: int, work: Any) -> None:
         if task not in self._tasks:
@@ -248,7 +249,7 @@ class Checker:
             if self.case:
                 print("The smallest case that fails, kept in `check.case`:")
             for number, argument in enumerate(self.case, 1):
-                print(f"Argument {number}: {_shown(argument)}")
+                print(f"Argument {number}: {shown_value(argument)}")
         else:
             self._passed.add(task)
             print(f"Task {task}: passed. {remark or ''}".strip())

@@ -12,20 +12,20 @@ import numpy as np
 
 from .._types import Ints
 from section_markov.course.checks import (
+    CheckCase,
     Checker,
+    StudentFunction,
     WrongAnswer,
-    _call,
-    _Case,
-    _close,
-    _Function,
-    _misreadings,
-    _numbers,
-    _shown,
-    _small_lattices,
+    as_numbers,
+    call_student,
     drawn_lattice,
     hold_to,
+    is_close,
+    misreadings_of,
+    shown_value,
+    small_lattices,
 )
-from .decoder_checks import _tiling
+from .decoder_checks import checked_tiling
 from ..search.calibration import Temperatures, tempered
 from section_markov.search.lattice import (
     Chain,
@@ -48,21 +48,24 @@ def _mean(lattice: Lattice, value: Callable[[Segmentation], Any]) -> Any:
 
 def _lattices() -> list[Lattice]:
     """The small lattices that allow some path."""
-    return [lattice for lattice in _small_lattices() if exhaustive_search(lattice)[0][0] > -np.inf]
+    return [lattice for lattice in small_lattices() if exhaustive_search(lattice)[0][0] > -np.inf]
 
 
 def _averages(
-    definition: _Function, work: _Function, cases: list[_Case], slips: dict[str, _Function]
+    definition: StudentFunction,
+    work: StudentFunction,
+    cases: list[CheckCase],
+    slips: dict[str, StudentFunction],
 ) -> None:
-    hold_to(definition, work, cases, slips | _misreadings(definition))
+    hold_to(definition, work, cases, slips | misreadings_of(definition))
     lattice, *rest = cases[-1]
     case = (lattice._replace(body=lattice.body - 1000), *rest)
-    if not _close(_numbers(_call(work, case), case), definition(*case)):
+    if not is_close(as_numbers(call_student(work, case), case), definition(*case)):
         message = "It is right until all scores are very low, as in a long document."
         raise WrongAnswer(
             f"{message}\nLikely slip: underflow; add with `np.logaddexp`, and call `np.exp` last.", case
         )
-    _call(work, (drawn_lattice(16, 3), *rest))
+    call_student(work, (drawn_lattice(16, 3), *rest))
 
 # %% ../../nbs/6_course/12_confidence_checks.ipynb #012b52b8
 def _by_hand(answers: Any) -> None:
@@ -76,7 +79,7 @@ def _by_hand(answers: Any) -> None:
             y[:2] == "CC" and y[2] != "C"
         ),
     }
-    if (found := _numbers(answers)).shape != (3,):
+    if (found := as_numbers(answers)).shape != (3,):
         raise WrongAnswer("Expected a list of three probabilities.")
     for letter, value, (hint, happens) in zip("abc", found, events.items(), strict=True):
         expected = sum(weight for y, weight in weights.items() if happens(y)) / sum(weights.values())
@@ -93,7 +96,7 @@ def _cuts(lattice: Lattice) -> Any:
     return _mean(lattice, lambda path: np.isin(np.arange(len(lattice.body)), [i for i, _, _ in path]))
 
 
-def _counts(work: _Function) -> None:
+def _counts(work: StudentFunction) -> None:
     def by_maximum(lattice: Lattice) -> Any:
         ranked = exhaustive_search(lattice)
         best = np.exp(
@@ -101,7 +104,7 @@ def _counts(work: _Function) -> None:
         )
         return np.divide(best, best.sum())
 
-    slips: dict[str, _Function] = {
+    slips: dict[str, StudentFunction] = {
         "entry k is for k sections, so entry 0 is zero and there are B + 1": lambda x: _count_shares(x)[1:],
         "these are logarithms": lambda x: np.log(_count_shares(x)),
         "maxima are left where sums belong": by_maximum,
@@ -116,14 +119,14 @@ def _block_topics(path: Segmentation) -> Ints:
     return np.array([t for i, j, t in path for _ in range(i, j)])
 
 
-def _presence(work: _Function) -> None:
+def _presence(work: StudentFunction) -> None:
     def definition(lattice: Lattice, topic: int) -> Any:
         return _mean(lattice, lambda path: topic in _block_topics(path))
 
     def marginals(lattice: Lattice, topic: int) -> Any:
         return _mean(lattice, lambda path: _block_topics(path) == topic)
 
-    slips: dict[str, _Function] = {
+    slips: dict[str, StudentFunction] = {
         "this is the probability that the topic is absent": lambda x, t: 1 - definition(x, t),
         "this is the expected number of its sections, and there may be two": lambda x, t: _mean(
             x, lambda p: sum(s[2] == t for s in p)
@@ -142,7 +145,7 @@ def _presence(work: _Function) -> None:
     )
 
 # %% ../../nbs/6_course/12_confidence_checks.ipynb #f4b783f1
-def _together(work: _Function) -> None:
+def _together(work: StudentFunction) -> None:
     def definition(lattice: Lattice) -> Any:
         def pairs(path: Segmentation) -> Any:
             number = np.repeat(np.arange(len(path)), [j - i for i, j, _ in path])
@@ -154,7 +157,7 @@ def _together(work: _Function) -> None:
         stays, blocks = 1 - _cuts(lattice), range(len(lattice.body))
         return [[stays[min(a, b) + 1 : max(a, b) + 1].prod() for b in blocks] for a in blocks]
 
-    slips: dict[str, _Function] = {
+    slips: dict[str, StudentFunction] = {
         "only one half of the table is filled": lambda x: np.triu(definition(x)),
         "the boundaries are treated as independent": independent,
         "two sections may have the same topic": lambda x: _mean(
@@ -172,7 +175,7 @@ def _one_way(*positions: int) -> Lattice:
     )
 
 # %% ../../nbs/6_course/12_confidence_checks.ipynb #dabb1068
-def _risk(work: _Function) -> None:
+def _risk(work: StudentFunction) -> None:
     def wrong_words(lattice: Lattice, sizes: Any = None) -> Callable[[Segmentation], float]:
         blocks, topics = lattice.body.shape
         marginals = _mean(lattice, lambda path: np.eye(topics)[_block_topics(path)])
@@ -183,15 +186,15 @@ def _risk(work: _Function) -> None:
         allowed = [path for score, path in exhaustive_search(lattice) if score > -np.inf]
         return wrong_words(lattice)(min(allowed, key=wrong_words(lattice, sizes)))
 
-    def measure(path: Any, case: _Case) -> float:
-        if path_score(case[0], path := _tiling(path, case)) == -np.inf:
+    def measure(path: Any, case: CheckCase) -> float:
+        if path_score(case[0], path := checked_tiling(path, case)) == -np.inf:
             raise WrongAnswer(
                 f"The path {path} is forbidden.\nLikely slip: each block gets its likeliest topic, whatever its neighbours have.",
                 case,
             )
         return wrong_words(case[0])(path)
 
-    slips: dict[str, _Function] = {
+    slips: dict[str, StudentFunction] = {
         "this is the likeliest path, which is another question": lambda x: wrong_words(x)(
             exhaustive_search(x)[0][1]
         ),
@@ -207,10 +210,10 @@ def _risk(work: _Function) -> None:
         )
     ]
     hold_to(best, work, cases, slips, measure, "Your path's wrong words were averaged over the posterior. ")
-    _tiling(_call(work, large := (drawn_lattice(16, 3),)), large)
+    checked_tiling(call_student(work, large := (drawn_lattice(16, 3),)), large)
 
 # %% ../../nbs/6_course/12_confidence_checks.ipynb #c9fe4973
-def _temperature(work: _Function) -> None:
+def _temperature(work: StudentFunction) -> None:
     lattices = [drawn_lattice(3, 2, seed) for seed in range(0, 12, 2)]
     ranked = [exhaustive_search(lattice) for lattice in lattices]
     scores = np.array([[score for score, _ in listed] for listed in ranked])
@@ -222,9 +225,9 @@ def _temperature(work: _Function) -> None:
     for ranks in ([0, 0, 1, 0, 0, 1], [0, 3, 1, 0, 5, 2]):
         case = (lattices, [listed[rank][1] for listed, rank in zip(ranked, ranks, strict=True)])
         best = min(np.geomspace(0.25, 16, 500), key=lambda temperature: loss(temperature, ranks))
-        found = _numbers(_call(work, case), case)
+        found = as_numbers(call_student(work, case), case)
         if found.shape or not abs(found / best - 1) < 0.05:
-            message = f"Expected a temperature within 5% of {best:.2f}, but found {_shown(found)}."
+            message = f"Expected a temperature within 5% of {best:.2f}, but found {shown_value(found)}."
             if not found.shape and not 0.27 < found < 15:
                 message += (
                     "\nLikely slip: the loss has the wrong sign, or only one of its two terms is tempered."

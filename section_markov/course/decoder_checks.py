@@ -14,19 +14,19 @@ import numpy as np
 
 from .._types import Floats
 from section_markov.course.checks import (
+    CheckCase,
     Checker,
+    StudentFunction,
     WrongAnswer,
-    _call,
-    _Case,
-    _close,
-    _Function,
-    _misreadings,
-    _numbers,
-    _shown,
-    _small_lattices,
-    _with_chain,
+    as_numbers,
+    call_student,
     drawn_lattice,
     hold_to,
+    is_close,
+    misreadings_of,
+    shown_value,
+    small_lattices,
+    with_chain,
 )
 from section_markov.search.lattice import (
     Chain,
@@ -56,13 +56,13 @@ def _only(lattice: Lattice, topic: int) -> Floats:
 
 def _ending(lattice: Lattice) -> Floats:
     cells = np.ndindex(*lattice.body.shape)
-    scores = [_best(_with_chain(_part(lattice, 0, j + 1), last=_only(lattice, t))) for j, t in cells]
+    scores = [_best(with_chain(_part(lattice, 0, j + 1), last=_only(lattice, t))) for j, t in cells]
     return np.reshape(scores, lattice.body.shape)
 
 
 def _ahead(lattice: Lattice) -> Floats:
     cells, end = np.ndindex(*lattice.body.shape), len(lattice.body)
-    scores = [_best(_with_chain(_part(lattice, i, end), first=_only(lattice, t))) for i, t in cells]
+    scores = [_best(with_chain(_part(lattice, i, end), first=_only(lattice, t))) for i, t in cells]
     return np.reshape(scores, lattice.body.shape)
 
 # %% ../../nbs/6_course/11_decoder_checks.ipynb #1735e861
@@ -74,15 +74,15 @@ def _by_hand(costs: Any) -> None:
     )
     lengths = Lengths(-np.array([[np.inf, 4, 2, 1], [np.inf, 1, 2, 3]]).T, -np.array([1.0, 2]))
     lattice = make_lattice(np.array([0, 2, 3, 5]), chain, lengths, -np.array([[3.0, 8], [5, 1], [4, 6]]))
-    found, expected = -_numbers(costs), _ending(lattice)
+    found, expected = -as_numbers(costs), _ending(lattice)
     if found.shape != expected.shape:
         raise WrongAnswer("Expected three rows, one for each sentence, of two costs each.")
-    slips = _misreadings(_ending) | {
+    slips = misreadings_of(_ending) | {
         "stopping is paid for only after the trellis is full": lambda x: _ending(x) + x.chain.last
     }
     for row, topic in np.argwhere(found != expected):
         cause = next(
-            (f"\nLikely slip: {name}." for name, slip in slips.items() if _close(found, slip(lattice))), ""
+            (f"\nLikely slip: {name}." for name, slip in slips.items() if is_close(found, slip(lattice))), ""
         )
         side, name = (
             "high" if found[row, topic] < expected[row, topic] else "low",
@@ -93,21 +93,21 @@ def _by_hand(costs: Any) -> None:
         )
 
 
-def _backwards(work: _Function) -> None:
-    slips = _misreadings(_ahead) | {
+def _backwards(work: StudentFunction) -> None:
+    slips = misreadings_of(_ahead) | {
         "`chain.first` does not belong in this table": lambda x: _ahead(x) + x.chain.first,
     }
-    hold_to(_ahead, work, [(lattice,) for lattice in _small_lattices()], slips)
-    _call(work, (drawn_lattice(16, 3),))
+    hold_to(_ahead, work, [(lattice,) for lattice in small_lattices()], slips)
+    call_student(work, (drawn_lattice(16, 3),))
 
 # %% ../../nbs/6_course/11_decoder_checks.ipynb #9bbebe4c
-def _tiling(path: Any, case: _Case) -> Segmentation:
+def checked_tiling(path: Any, case: CheckCase) -> Segmentation:
     """The path as a list of spans, if it tiles the blocks of the case's lattice."""
     blocks, topics = case[0].body.shape
     try:
         spans = [(i, j, t) for i, j, t in path]
     except (TypeError, ValueError):
-        raise WrongAnswer(f"Expected a list of (i, j, t), but found {_shown(path)}.", case) from None
+        raise WrongAnswer(f"Expected a list of (i, j, t), but found {shown_value(path)}.", case) from None
     if not all(isinstance(number, Integral) for span in spans for number in span):
         raise WrongAnswer(
             f"The path {spans} must hold integers.\nLikely slip: backpointers kept as floats.", case
@@ -127,29 +127,33 @@ def _tiling(path: Any, case: _Case) -> Segmentation:
 
 # %% ../../nbs/6_course/11_decoder_checks.ipynb #6a09cf54
 def _decodes(
-    work: _Function, cases: list[_Case], large: _Case, rule: _Function, slips: dict[str, _Function]
+    work: StudentFunction,
+    cases: list[CheckCase],
+    large: CheckCase,
+    rule: StudentFunction,
+    slips: dict[str, StudentFunction],
 ) -> None:
     """Hold a decoder to the best path that obeys `rule`, which takes a path and the rest of the case."""
 
     def definition(lattice: Lattice, *rest: Any) -> float:
         return _best(lattice, lambda path: rule(path, *rest))
 
-    def claimed(result: Any, case: _Case) -> float:
+    def claimed(result: Any, case: CheckCase) -> float:
         if not (isinstance(result, tuple | list) and len(result) == 2 and isinstance(result[0], Real)):
-            raise WrongAnswer(f"Expected a pair (score, path), but found {_shown(result)}.", case)
+            raise WrongAnswer(f"Expected a pair (score, path), but found {shown_value(result)}.", case)
         return float(result[0])
 
-    hold_to(definition, work, cases, _misreadings(definition) | slips, claimed)
+    hold_to(definition, work, cases, misreadings_of(definition) | slips, claimed)
     for case in [*cases, large]:
-        result = _call(work, case)
+        result = call_student(work, case)
         if (score := claimed(result, case)) == -np.inf and case is not large:
             if not isinstance(result[1], list | tuple) or result[1]:
                 raise WrongAnswer(
-                    f"No path is possible, so expected [], but found {_shown(result[1])}.", case
+                    f"No path is possible, so expected [], but found {shown_value(result[1])}.", case
                 )
             continue
-        path = _tiling(result[1], case)
-        if not (rule(path, *case[1:]) and _close(real := path_score(case[0], path), score)):
+        path = checked_tiling(result[1], case)
+        if not (rule(path, *case[1:]) and is_close(real := path_score(case[0], path), score)):
             fault = f"scores {real:g}" if rule(path, *case[1:]) else "breaks the task's rule"
             raise WrongAnswer(
                 f"The score is {score:g}, but the path {path} {fault}.\n"
@@ -158,19 +162,19 @@ def _decodes(
             )
 
 # %% ../../nbs/6_course/11_decoder_checks.ipynb #f79f96b9
-def _free(work: _Function) -> None:
-    _decodes(work, [(lattice,) for lattice in _small_lattices()], (drawn_lattice(16, 3),), bool, {})
+def _free(work: StudentFunction) -> None:
+    _decodes(work, [(lattice,) for lattice in small_lattices()], (drawn_lattice(16, 3),), bool, {})
 
 
-def _counted(work: _Function) -> None:
-    slips: dict[str, _Function] = {
+def _counted(work: StudentFunction) -> None:
+    slips: dict[str, StudentFunction] = {
         "this is the best of at most `count` sections": lambda x, n: _best(x, lambda path: len(path) <= n),
         "one section too many; the first section counts too": lambda x, n: _best(
             x, lambda path: len(path) == n + 1
         ),
         "`count` is ignored": lambda x, n: _best(x),
     }
-    cases = [(lattice, n) for lattice in _small_lattices()[:-1] for n in range(1, len(lattice.body) + 2)]
+    cases = [(lattice, n) for lattice in small_lattices()[:-1] for n in range(1, len(lattice.body) + 2)]
     _decodes(work, cases, (drawn_lattice(16, 3), 6), lambda path, n: len(path) == n, slips)
 
 # %% ../../nbs/6_course/11_decoder_checks.ipynb #3aabbf76
@@ -180,18 +184,18 @@ def _trap() -> Lattice:
     return make_lattice(np.arange(4), chain, Lengths(np.zeros((2, 3)), np.zeros(3)), body)
 
 
-def _once(work: _Function) -> None:
+def _once(work: StudentFunction) -> None:
     def distinct(path: Segmentation) -> bool:
         return len({t for _, _, t in path}) == len(path)
 
-    result = _call(work, (_trap(),))
+    result = call_student(work, (_trap(),))
     if isinstance(result, tuple) and result[:1] == (-11,):
         raise WrongAnswer(
             "Expected -4, but found -11.\nLikely slip: each cell keeps only its best partial answer. "
             "A worse one may have left a topic free that is needed later.",
             (_trap(),),
         )
-    slips: dict[str, _Function] = {
+    slips: dict[str, StudentFunction] = {
         "topics may still come back": _best,
         "only neighbours are kept apart": lambda x: _best(
             x, lambda p: all(a[2] != b[2] for a, b in pairwise(p))
@@ -200,7 +204,7 @@ def _once(work: _Function) -> None:
             x, lambda p: distinct(p) and len(p) == x.body.shape[1]
         ),
     }
-    cases = sorted([*_small_lattices(), _trap()], key=lambda lattice: lattice.body.shape)
+    cases = sorted([*small_lattices(), _trap()], key=lambda lattice: lattice.body.shape)
     _decodes(work, [(lattice,) for lattice in cases], (drawn_lattice(12, 4),), distinct, slips)
 
 

@@ -14,15 +14,15 @@ import numpy as np
 
 from .._types import Flags, Floats, Ints
 from section_markov.course.checks import (
+    CheckCase,
     Checker,
+    StudentFunction,
     WrongAnswer,
-    _call,
-    _Case,
-    _close,
-    _Function,
-    _shown,
-    _small_lattices,
+    call_student,
     hold_to,
+    is_close,
+    shown_value,
+    small_lattices,
 )
 from .emails import example_emails, lines_of
 from ..documents import Document
@@ -42,7 +42,7 @@ def _shares(features: Flags, topics: Ints, count: int, yes: int = 1, either: int
     return [[share(column[topics == t].tolist()) for column in features.T] for t in range(count)]
 
 
-def _counting(work: _Function) -> None:
+def _counting(work: StudentFunction) -> None:
     rng = np.random.default_rng(0)
     sizes = [(1, 1, 1), (2, 1, 1), (3, 2, 2), (1, 1, 2), (5, 3, 2), (8, 4, 3)]
     cases = [
@@ -63,8 +63,8 @@ def _line(chances: Floats, answers: Flags) -> float:
     return math.log(math.prod(p if yes else 1 - p for p, yes in zip(chances, answers, strict=True)))
 
 
-def _scoring(work: _Function) -> None:
-    def table(line: Callable[[Floats, Flags], float]) -> _Function:
+def _scoring(work: StudentFunction) -> None:
+    def table(line: Callable[[Floats, Flags], float]) -> StudentFunction:
         return lambda chances, features: [[line(row, answers) for row in chances] for answers in features]
 
     rng = np.random.default_rng(1)
@@ -87,15 +87,15 @@ def _story(plain: Lattice, first: Floats, later: Floats, path: Segmentation) -> 
     return path_score(plain, path) + float(sum(first[i, t] + later[i + 1 : j, t].sum() for i, j, t in path))
 
 
-def _lattice(work: _Function) -> None:
-    for lattice in _small_lattices()[:12]:
+def _lattice(work: StudentFunction) -> None:
+    for lattice in small_lattices()[:12]:
         plain = lattice._replace(body=0 * lattice.body)
         first, later = (
             -np.random.default_rng(2).integers(1, 9, lattice.body.shape).astype(float),
             lattice.body,
         )
         case = (plain, first, later)
-        made, paths = _call(work, case), list(all_paths(*later.shape))
+        made, paths = call_student(work, case), list(all_paths(*later.shape))
         if not isinstance(made, Lattice) or not np.shape(made.body) == np.shape(made.opening) == later.shape:
             raise WrongAnswer("Expected a Lattice whose body and opening have the shape (B, T).", case)
         found = [path_score(made, path) for path in paths]
@@ -105,11 +105,11 @@ def _lattice(work: _Function) -> None:
             "the opening has the wrong sign": 2 * later - first,
         }
         for path, score in zip(paths, found, strict=True):
-            if not _close(score, expected := _story(plain, first, later, path)):
+            if not is_close(score, expected := _story(plain, first, later, path)):
                 causes = [
                     c
                     for c, wrong in slips.items()
-                    if _close(found, [_story(plain, wrong, later, p) for p in paths])
+                    if is_close(found, [_story(plain, wrong, later, p) for p in paths])
                 ]
                 message = f"For the path {path}, expected the score {expected:g}, but found {score:g}."
                 raise WrongAnswer(message + "".join(f"\nLikely slip: {cause}." for cause in causes[:1]), case)
@@ -155,12 +155,12 @@ def _lessons() -> list[tuple[str, list[Document]]]:
     ]
 
 # %% ../../nbs/6_course/14_model_checks.ipynb #e9d58799
-def _answers(make: _Function, arguments: _Case, documents: list[Document]) -> list[Document]:
+def _answers(make: StudentFunction, arguments: CheckCase, documents: list[Document]) -> list[Document]:
     """Make a scorer, and segment with it. It is not shown the true sections."""
     try:
-        scorer = _call(make, arguments)
+        scorer = call_student(make, arguments)
         if not isinstance(scorer, Scorer) or not hasattr(scorer, "topics"):
-            raise WrongAnswer(f"Expected an sm.Scorer that has `topics`, but found {_shown(scorer)}.")
+            raise WrongAnswer(f"Expected an sm.Scorer that has `topics`, but found {shown_value(scorer)}.")
     except WrongAnswer as wrong:
         raise WrongAnswer(str(wrong)) from None
 
@@ -168,10 +168,10 @@ def _answers(make: _Function, arguments: _Case, documents: list[Document]) -> li
         return Segmenter(scorer, boundaries="lines").segment(text)
 
     segment.__module__ = type(scorer).__module__  # so that errors are traced to the student's own lines
-    return [_call(segment, (document.text,)) for document in documents]
+    return [call_student(segment, (document.text,)) for document in documents]
 
 
-def _learning(work: _Function) -> None:
+def _learning(work: StudentFunction) -> None:
     def outline(document: Document) -> str:
         return ", ".join(f"{section.topic} {len(section.text.splitlines())}" for section in document)
 
@@ -190,7 +190,7 @@ def _learning(work: _Function) -> None:
 TARGET_WLER = 3.0
 
 
-def _accuracy(work: _Function) -> str:
+def _accuracy(work: StudentFunction) -> str:
     truths = example_emails(100, seed=99)
     answers = _answers(work, (example_emails(),), truths)
     errors = compare(truths, answers)

@@ -99,7 +99,7 @@ def fetch_encoder(name: FilePath) -> Encoder:
     return _ready(model, words.backend_tokenizer, words.cls_token_id, words.sep_token_id)
 
 # %% ../../nbs/8_source/3_models/14_pretrained.ipynb #ebd8399e
-def _encoder_arrays(encoder: Encoder) -> dict[str, NDArray[Any]]:
+def encoder_arrays(encoder: Encoder) -> dict[str, NDArray[Any]]:
     settings = {
         "config": encoder.model.config.to_dict() | {"_name_or_path": ""},
         "tokenizer": encoder.tokenizer.to_str(),
@@ -117,7 +117,7 @@ def _check(condition: object, what: str) -> None:
         raise ValueError(f"{what} is not valid")
 
 
-def _restore_encoder(arrays: Mapping[str, NDArray[Any]]) -> Encoder:
+def restore_encoder(arrays: Mapping[str, NDArray[Any]]) -> Encoder:
     """The reverse. The network is first built without memory, to see that the file's weights fill it."""
     try:
         settings, own = (

@@ -41,14 +41,14 @@ def shape(documents: Sequence[Document]) -> dict[str, float]:
         "words a section": words / sections,
     }
 
-
-def _fitted(
+# %% ../../nbs/8_source/7_experiments/02_comparisons.ipynb #91970038
+def fitted_model(
     method: str, train: Sequence[Document], dev: Sequence[Document] | None = None, **options: Any
 ) -> Any:
     """A trained model. It is not calibrated, since error rates do not depend on confidence."""
     return make_model(method, **options).fit(train, dev=dev, calibrate=False)
 
-
+# %% ../../nbs/8_source/7_experiments/02_comparisons.ipynb #9fc54acf
 def chosen(model: Any) -> dict[str, float]:
     """The θ and α that a fitted model ended up with."""
     return {"theta": model.theta_, "alpha": model.alpha_}
@@ -69,11 +69,11 @@ def table_1() -> Result:
     """The paper's Table 1, with the cue matcher and a tuned model beside it."""
     train, dev, test = splits(DICTATED)
     models = {
-        "tagger": _fitted("tagger", train),
-        "cues": _fitted("cues", train, dev),
-        "basic": _fitted("basic", train),
-        "paper": _fitted("paper", train),
-        "paper_tuned": _fitted("paper", train, dev),
+        "tagger": fitted_model("tagger", train),
+        "cues": fitted_model("cues", train, dev),
+        "basic": fitted_model("basic", train),
+        "paper": fitted_model("paper", train),
+        "paper_tuned": fitted_model("paper", train, dev),
     }
     pairs = [("tagger", "basic"), ("basic", "paper"), ("cues", "paper"), ("cues", "paper_tuned")]
     scores = {name: evaluate(model, test) for name, model in models.items()}
@@ -108,10 +108,10 @@ def speech_systems() -> dict[str, Any]:
     """The three systems of the paper's Table 2, and the generative model with θ and α chosen on correct dev text."""
     train, dev, _ = splits(DICTATED)
     return {
-        "tagger": _fitted("tagger", train, boundaries="clauses"),
-        "cues": _fitted("cues", train, dev, boundaries="clauses"),
-        "paper": _fitted("paper", train, boundaries="clauses"),
-        "paper_tuned": _fitted("paper", train, dev, boundaries="clauses"),
+        "tagger": fitted_model("tagger", train, boundaries="clauses"),
+        "cues": fitted_model("cues", train, dev, boundaries="clauses"),
+        "paper": fitted_model("paper", train, boundaries="clauses"),
+        "paper_tuned": fitted_model("paper", train, dev, boundaries="clauses"),
     }
 
 # %% ../../nbs/8_source/7_experiments/02_comparisons.ipynb #430d552c

@@ -23,7 +23,7 @@ from ..encoder.pretrained import fetch_encoder
 from ..evaluation.bootstrap import with_intervals
 from ..evaluation.metrics import compare
 from .accuracy import RULES
-from ..models.encoder_model import EncoderModel, _lessons
+from ..models.encoder_model import EncoderModel, lessons_of
 from ..models.methods import make_model
 from ..results import Result, results_folder, store, stored
 
@@ -82,7 +82,7 @@ def _alone(corpus: str, size: str, encoder: FilePath) -> Result:
     topics = len(scorer.topics)
     network = new_network(fetch_encoder(encoder), np.zeros((topics + 1, topics + 1)), np.zeros((65, topics)))
     fine_tune(
-        network, _lessons(scorer, train, "lines"), EncoderModel().epochs, 0, gradient=_sentence_gradient
+        network, lessons_of(scorer, train, "lines"), EncoderModel().epochs, 0, gradient=_sentence_gradient
     )
     answers = []
     for document in test:

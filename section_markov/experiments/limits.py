@@ -17,7 +17,7 @@ from ..datasets.corpora import load_corpus
 from ..documents import Document, Section
 from ..evaluation.bootstrap import redraw, summarise, with_intervals
 from ..evaluation.metrics import WORD, compare, evaluate, match_starts, topic_pairs
-from .comparisons import DICTATED, _fitted, chosen, shape, splits
+from .comparisons import DICTATED, chosen, fitted_model, shape, splits
 from ..results import Result
 
 # %% auto #0
@@ -53,8 +53,8 @@ def found_counts(
 def mistakes() -> Result:
     """Which sections are found, and which topics are taken for which."""
     (train, dev, test), bare = splits(DICTATED), load_corpus("mtsamples-bare", "test")
-    models = {name: _fitted(name, train) for name in ("basic", "paper")}
-    models["cues"] = _fitted("cues", train, dev)
+    models = {name: fitted_model(name, train) for name in ("basic", "paper")}
+    models["cues"] = fitted_model("cues", train, dev)
     answers = {name: model.segment_many(test) for name, model in models.items()}
     found = {
         kind: {name: redraw(found_counts(test, answer, bare, cued)) for name, answer in answers.items()}
@@ -85,7 +85,7 @@ def learning_curve() -> Result:
     samples = [[random.Random(seed).sample(train, n) for seed in range(3 if n <= 500 else 1)] for n in sizes]
     runs = {"basic": samples, "cues": samples, "paper": samples, "discriminative": samples[:5]}
     curves = {
-        method: [[evaluate(_fitted(method, some), test).to_dict() for some in row] for row in rows]
+        method: [[evaluate(fitted_model(method, some), test).to_dict() for some in row] for row in rows]
         for method, rows in runs.items()
     }
     return {"sizes": sizes, "curves": curves}
@@ -99,9 +99,9 @@ def other_corpora() -> Result:
     result = {}
     for corpus, rule in OTHERS.items():
         train, dev, test = splits(corpus)
-        models = {name: _fitted(name, train, boundaries=rule) for name in ("tagger", "basic", "paper")}
-        models["cues"] = _fitted("cues", train, dev, boundaries=rule)
-        models["paper_tuned"] = _fitted("paper", train, dev, boundaries=rule)
+        models = {name: fitted_model(name, train, boundaries=rule) for name in ("tagger", "basic", "paper")}
+        models["cues"] = fitted_model("cues", train, dev, boundaries=rule)
+        models["paper_tuned"] = fitted_model("paper", train, dev, boundaries=rule)
         scores = {name: evaluate(model, test) for name, model in models.items()}
         result[corpus] = {
             "corpus": shape(train),

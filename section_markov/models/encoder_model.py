@@ -61,7 +61,7 @@ class _BlendedScorer(Scorer):
         )
 
 # %% ../../nbs/8_source/3_models/15_encoder_model.ipynb #51446fdb
-def _lessons(scorer: Scorer, documents: Sequence[Document], rule: Boundaries) -> list[Lesson]:
+def lessons_of(scorer: Scorer, documents: Sequence[Document], rule: Boundaries) -> list[Lesson]:
     from section_markov.encoder.network import Lesson
 
     lessons = []
@@ -128,7 +128,7 @@ class EncoderModel(DiscriminativeModel):
         vars(self).update({k: v for k, v in vars(features).items() if k not in features.get_params()})
         transitions = np.where(self.transitions_ == -np.inf, -np.inf, 0.0)
         self.network_ = new_network(encoder, transitions, np.zeros_like(self.weights_.lengths.table))
-        lessons = _lessons(features._scorer(), documents, self.boundaries)
+        lessons = lessons_of(features._scorer(), documents, self.boundaries)
         fine_tune(self.network_, lessons, self.epochs, self.seed, progress)
         rounded = {name: weights.half() for name, weights in encoder.model.state_dict().items()}
         encoder.model.load_state_dict(rounded)  # as they will be in its file
@@ -152,7 +152,7 @@ class EncoderModel(DiscriminativeModel):
         return None
 
     def _arrays(self) -> Arrays:
-        from section_markov.encoder.pretrained import _encoder_arrays
+        from section_markov.encoder.pretrained import encoder_arrays
 
         encoder, head, transitions, lengths = self.network_
         own = {f"head_{name}": weights.cpu().numpy() for name, weights in head.state_dict().items()}
@@ -161,13 +161,13 @@ class EncoderModel(DiscriminativeModel):
             "head_lengths": lengths,
             "share": np.array([self.share_], float),
         }
-        return {**super()._arrays(), **own, **_encoder_arrays(encoder)}
+        return {**super()._arrays(), **own, **encoder_arrays(encoder)}
 
     def _restore(self, arrays: Arrays) -> None:
         import torch
 
         from section_markov.encoder.network import new_network
-        from section_markov.encoder.pretrained import _restore_encoder
+        from section_markov.encoder.pretrained import restore_encoder
 
         super()._restore(arrays)
         transitions = take(arrays, "head_transitions", float, *self.transitions_.shape, forbids=True)
@@ -176,6 +176,6 @@ class EncoderModel(DiscriminativeModel):
         same_moves = np.array_equal(np.isinf(transitions), np.isinf(self.transitions_))
         is_bigram = len(self.weights_.chain.topic) == len(self.topics_)
         require(0 <= self.share_ <= 1 and same_moves and is_bigram, "the blend")
-        self.network_ = new_network(_restore_encoder(arrays), transitions, lengths)
+        self.network_ = new_network(restore_encoder(arrays), transitions, lengths)
         for name, weights in self.network_.head.state_dict().items():
             weights.copy_(torch.tensor(take(arrays, f"head_{name}", np.float32, *weights.shape)))

@@ -32,7 +32,7 @@ _MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
 _Styles = dict[str, Any]  # the element of each style, by its id
 
 
-def _styles_of(document: Any) -> _Styles:
+def styles_of(document: Any) -> _Styles:
     return {style.get(f"{_W}styleId"): style for style in document.styles.element.iterfind(f"{_W}style")}
 
 
@@ -254,8 +254,8 @@ def _runs(paragraph: list[Any], styles: _Styles, unseen: Container[Any]) -> Iter
         if text:
             yield text, bool(_setting(lineage, "b")), _setting(lineage, "vertAlign")
 
-
-def _paragraph(
+# %% ../../nbs/8_source/4_io/2_documents/02_word.ipynb #a4125daf
+def read_paragraph(
     element: Any, styles: _Styles, unseen: Container[Any] = (), label: str = ""
 ) -> tuple[int, str]:
     """A paragraph's level as a heading, and its Markdown. `label` is its number in a list."""
@@ -306,7 +306,7 @@ def _parts(document: Any, *kinds: str) -> list[Any]:
 
 def _paragraphs(document: Any, embedded: _Embedded | None, left_out: list[str]) -> Iterator[tuple[int, str]]:
     """Every paragraph's level and Markdown, and after it those of its notes."""
-    styles, unseen = _styles_of(document), _in_instructions(document.element)
+    styles, unseen = styles_of(document), _in_instructions(document.element)
     lists = _Lists([definition for part in _parts(document, "numbering") for definition in part])
     notes = {
         (f"{n.tag}Reference", n.get(f"{_W}id")): n
@@ -325,10 +325,13 @@ def _paragraphs(document: Any, embedded: _Embedded | None, left_out: list[str]) 
             continue
         is_deleted = element.find(f"{_W}pPr/{_W}rPr/{_W}del") is not None
         label = "" if is_deleted else lists.label(_lineage(element, f"{_W}pPr/{_W}pStyle", styles))
-        yield _paragraph(element, styles, unseen, label)
+        yield read_paragraph(element, styles, unseen, label)
         for mark in element.xpath(f"{RUNS}/*[self::w:footnoteReference or self::w:endnoteReference]"):
             if (note := notes.pop((mark.tag, mark.get(f"{_W}id")), None)) is not None:
-                yield 0, "(" + " ".join(_paragraph(p, styles)[1].strip() for p in note.iter(f"{_W}p")) + ")"
+                yield (
+                    0,
+                    "(" + " ".join(read_paragraph(p, styles)[1].strip() for p in note.iter(f"{_W}p")) + ")",
+                )
     left_out += [name for name, path in _NOT_READ.items() if document.element.xpath(path)]
     for kind in ("header", "footer"):
         if any((text.text or "").strip() for part in _parts(document, kind) for text in part.iter(f"{_W}t")):
