@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import section_markov as sm
-from section_markov._jit import TWINS
+from section_markov._jit import TWINS, Twins
 from section_markov.examples import example_reports, running_report
 from section_markov.generative.transitions import bigram_chain
 from section_markov.search import posterior, viterbi
@@ -48,26 +48,21 @@ def train_and_segment():
 
 
 def test_every_tuned_function_equals_its_twin_on_every_call(monkeypatch):
-    train_and_segment()  # a kernel must be compiled before the names that it calls are replaced
-    twins = {tuned: plain for tuned, plain in TWINS.items() if tuned.__module__.startswith("section_markov")}
-    called = set()
+    twins = {tuned for tuned in TWINS if tuned.__module__.startswith("section_markov")}
+    called, call = set(), Twins.__call__
 
-    def side_by_side(tuned):
-        def both(*arguments):
-            copies = copy.deepcopy(arguments)
-            result = tuned(*arguments)
-            assert_close((result, arguments), (twins[tuned](*copies), copies), tuned.__name__)
-            called.add(tuned)
-            return result
+    def side_by_side(tuned, *arguments):
+        if tuned not in twins:
+            return call(tuned, *arguments)
+        copies = copy.deepcopy(arguments)
+        result = tuned.tuned(*arguments)
+        assert_close((result, arguments), (tuned.plain(*copies), copies), tuned.__name__)
+        called.add(tuned)
+        return result
 
-        return both
-
-    for module in [module for name, module in sys.modules.items() if name.startswith("section_markov.")]:
-        for name, value in list(vars(module).items()):
-            if any(value is tuned for tuned in twins):
-                monkeypatch.setitem(vars(module), name, side_by_side(value))
+    monkeypatch.setattr(Twins, "__call__", side_by_side)
     train_and_segment()
-    assert len(twins) > 15 and not twins.keys() - called
+    assert len(twins) > 15 and not twins - called
 
 
 @pytest.mark.parametrize("stretch", [1, 2, 7])
@@ -86,8 +81,10 @@ def test_checkpoints_change_no_marginal(stretch, rule, monkeypatch):
 ANSWERS = """
 import json, sys
 import section_markov as sm
+from section_markov._jit import compile_from_now_on
 from section_markov.examples import example_reports
 
+compile_from_now_on()
 texts, few = json.load(sys.stdin), example_reports(5)
 models = [sm.load_model("bundled"), sm.SectionMarkovModel(closing=2), sm.DiscriminativeModel(epochs=1)]
 models[1:] = [model.fit(few, calibrate=False) for model in models[1:]]

@@ -78,6 +78,11 @@ def test_files_of_every_released_format_still_give_their_answers(method):
                 assert model.explain(answer).total == pytest.approx(expected["score"], abs=1e-3)
 
 
+def test_a_file_of_format_3_keeps_the_authority_of_its_training():
+    assert sm.load_model(RELEASED / "v3/basic.npz")._labelled_headings == {"treatment plan"}
+    assert not sm.load_model(RELEASED / "v2/basic.npz")._labelled_headings
+
+
 def spoilt(array):
     yield array[:-1]
     yield array[None]

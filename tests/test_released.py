@@ -88,6 +88,19 @@ def test_pickles_open_whole():
     assert things["untrained"].fit([report]).theta_ == 2
 
 
+def test_the_second_releases_pickles_open_whole():
+    things = pickle.loads(gzip.decompress((FOLDER / "objects_2.pickle.gz").read_bytes()))
+    report, document = running_report(), things["document"]
+    for method in ("paper", "discriminative"):
+        from_file = sm.load_model(ROOT / f"tests/model_files/v2/{method}.npz")
+        assert things[method].segment(report, confidence=True) == from_file.segment(report, confidence=True)
+        assert things[method].foreignness(report) == from_file.foreignness(report)
+    assert len(things["cohesion"].segment(report)) == 2
+    assert document[0].heading == "CC:" and document.origin is None
+    assert things["paper"].segment(document.text, topics=things["grouping"])[0] == document[0]
+    assert [heading.name for heading in things["outline"].headings] == ["cc", "exam", "heent", "plan"]
+
+
 @pytest.mark.parametrize("path", sorted(FOLDER.glob("*.ipynb")), ids=lambda path: path.stem)
 def test_the_released_examples_run(path):
     run(path)  # a failing cell, their own assertions included, raises

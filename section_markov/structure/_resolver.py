@@ -284,6 +284,8 @@ def _resolve_marked(heading: Heading, meanings: tuple[str, ...], context: _Conte
         return Resolved(heading, Role.PART, "markup")
     if _is_title(heading, context):
         return Resolved(heading, Role.POSSIBLE, "title")
+    if not meanings and heading.name in context.names.topic_of and context.open_topic in _BY_ORGAN:
+        meanings = (str(context.open_topic),)  # `## Lungs` goes on with the examination
     return Resolved(heading, Role.SECTION, "markup", meanings)
 
 
@@ -303,10 +305,9 @@ def _resolve_one(heading: Heading, context: _Context) -> Resolved:
         return _resolve_marked(heading, meanings, context)
     if meanings and not (heading.level and _is_title(heading, context)):
         return _resolve_known(heading, meanings, context)
-    in_typed_section = (
-        context.parent and context.parent.role is Role.SECTION and not context.parent.heading.level
-    )
-    if heading.level and not (in_typed_section and (is_listed or _is_under(heading, context))):
+    parent = context.parent if context.parent and context.parent.role is Role.SECTION else None
+    is_part = parent and (is_listed or (not parent.heading.level and _is_under(heading, context)))
+    if heading.level and not is_part:  # the markup is only our guess, so it comes last
         return _resolve_marked(heading, meanings, context)
     return _resolve_unknown(heading, context)
 
