@@ -11,6 +11,7 @@ import io
 import os
 import sys
 import warnings
+from argparse import Namespace
 from collections.abc import Sequence
 
 from .commands.arguments import _conflict, make_parser
@@ -21,10 +22,17 @@ from .commands.training import train
 from .documents import InputError
 
 # %% auto #0
-__all__ = ['COMMANDS', 'main']
+__all__ = ['COMMANDS', 'review', 'main']
 
 # %% ../nbs/8_source/6_commands/06_cli.ipynb #c4e9aee2
-COMMANDS = {command.__name__: command for command in (train, segment, evaluate, info)}
+def review(args: Namespace, reporter: Reporter) -> None:
+    """Open the review page. Its server is imported here, so that the other commands start sooner."""
+    from section_markov.review._server import run_review
+
+    run_review(args, reporter)
+
+
+COMMANDS = {command.__name__: command for command in (train, segment, review, evaluate, info)}
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -22,6 +22,7 @@ ROWS = [
     "io",
     "datasets",
     "examples plots results commands",
+    "review",
     "cli spacy_component playground course",
     "experiments",
     "_compat",

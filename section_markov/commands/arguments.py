@@ -15,7 +15,8 @@ from ..io.writing import FORMATS
 
 # %% auto #0
 __all__ = ['PROGRAM', 'METHODS', 'BOUNDARIES', 'SHARED', 'Parser', 'ShowVersion', 'at_least', 'pinned_span', 'share',
-           'train_arguments', 'segment_arguments', 'evaluate_arguments', 'info_arguments', 'make_parser']
+           'train_arguments', 'segment_arguments', 'evaluate_arguments', 'review_arguments', 'info_arguments',
+           'make_parser']
 
 # %% ../../nbs/8_source/6_commands/01_arguments.ipynb #6a633439
 PROGRAM = "section-markov"
@@ -189,6 +190,26 @@ def evaluate_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def review_arguments(parser: argparse.ArgumentParser) -> None:
+    """Correct a model's sections in your browser, for train and evaluate to read."""
+    add = parser.add_argument
+    add("files", nargs="+", metavar="FILE", help="files or folders, as for segment")
+    add(
+        "-o",
+        "--output",
+        required=True,
+        metavar="FILE",
+        help="the accepted notes, as .jsonl; a review resumes from it",
+    )
+    add(
+        "--topics",
+        metavar="FILE",
+        help="the topics file to read and add to (default: topics.txt beside the output)",
+    )
+    add("--port", type=at_least(0), default=0, metavar="N", help="on this machine (default: any free one)")
+    share(parser, "--model", "--headings", "--boundaries", *_READING)
+
+
 def info_arguments(parser: argparse.ArgumentParser) -> None:
     """Say what a model holds: its method, options and topics."""
     parser.add_argument("model", nargs="?", metavar="MODEL", **SHARED["--model"])
@@ -217,7 +238,13 @@ def make_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action=ShowVersion, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for describe in (segment_arguments, train_arguments, evaluate_arguments, info_arguments):
+    for describe in (
+        segment_arguments,
+        review_arguments,
+        train_arguments,
+        evaluate_arguments,
+        info_arguments,
+    ):
         name = describe.__name__.removesuffix("_arguments")
         describe(commands.add_parser(name, help=describe.__doc__, description=describe.__doc__))
     return parser

@@ -57,9 +57,11 @@ def evaluate(args: Namespace, reporter: Reporter) -> None:
     model = open_model(args.model, reporter)
     grouping = read_grouping(args.topics)
     corpus = read_corpus(args.corpus, args, grouping, reporter, reporter.error, known=model.headings_)
-    if not (documents := corpus.documents):  # every file has had its complaint
+    if not (documents := model.merge_topics(corpus.documents, grouping)):  # every file has had its complaint
         return
-    if unknown := unknown_topics(documents, model.topics_):
+    if unknown := unknown_topics(
+        documents, [*model.topics_, *(grouping.by_name().values() if grouping else ())]
+    ):
         hint = (
             "; --topics can give headings the model's names"
             if corpus.grouping and corpus.grouping.counts

@@ -49,6 +49,8 @@ def write_topics(args: Namespace, grouping: Grouping | None, earlier: Segmenter 
         raise InputError("--write-topics is for reports with headings, and the corpus has none")
     unused = (earlier.headings_.keys() if earlier else set()) - grouping.counts.keys()
     shown = replace(grouping, topic_of={k: v for k, v in grouping.topic_of.items() if k not in unused})
+    if declared := read_grouping(args.topics):
+        shown = replace(shown, merged=declared.merged, unheaded=declared.unheaded)
     path = Path(args.write_topics)
     was_read = args.topics and path.is_file() and path.samefile(args.topics)
     if path.is_file() and not was_read and path.read_bytes() != shown.to_text().encode():
@@ -75,7 +77,7 @@ def train(args: Namespace, reporter: Reporter) -> None:
     if args.write_topics:
         write_topics(args, corpus.grouping, earlier)
     model = new_model(args, reporter)
-    model.fit(corpus.for_training, dev=dev, progress=sys.stderr.isatty())
+    model.fit(corpus.for_training, dev=dev, progress=sys.stderr.isatty(), topics=declared)
     model.save(args.output)
     for note in model.notes_:
         reporter.note(note)

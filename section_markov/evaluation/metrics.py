@@ -202,14 +202,20 @@ class CanSegment(Protocol):
     def segment_many(self, texts: Iterable[Document], /, *, boundaries: Any = None) -> list[Document]: ...
 
 
-def evaluate(model: CanSegment, documents: Iterable[Document], *, boundaries: Any = None) -> Metrics:
+def evaluate(
+    model: CanSegment, documents: Iterable[Document], *, boundaries: Any = None, topics: Any = None
+) -> Metrics:
     """Segment the texts of labelled `documents` with `model`, and score the answers against their sections.
 
-    `boundaries` overrides the model's rule for where a section may start.
+    `boundaries` overrides the model's rule for where a section may start. `topics` is a `Grouping` or its file, as for
+    `segment`: topics that it merges count as one, in the answers and in the documents.
     """
     if not hasattr(model, "segment_many"):
         raise InputError(f"expected a model, but got {type(model).__name__}: see load_model")
     references = list(documents)
     check_labelled(references, "reference")
     texts = [Document(reference.text, id=reference.id) for reference in references]
-    return compare(references, model.segment_many(texts, boundaries=boundaries))
+    if hasattr(model, "merge_topics"):
+        references = model.merge_topics(references, topics)
+    options = {} if topics is None else {"topics": topics}
+    return compare(references, model.segment_many(texts, boundaries=boundaries, **options))

@@ -291,7 +291,7 @@ def read_documents(
 
     Text, Markdown, reStructuredText, HTML, Word, RTF and PDF files are labelled by their headings: those of one
     `level`, if that is given. `topics` names a file that says which heading means which topic, as
-    `train --write-topics` writes it. With `for_training`,
+    `train --write-topics` writes it, and which topics are merged. With `for_training`,
     each headed text comes in several forms, with and without its headings, so that a model
     fitted on them does not depend on headings.
 
@@ -300,5 +300,12 @@ def read_documents(
     that receives the error, and the other files are still read.
     """
     named = ColumnNames(text_column, id_column, labels_from)
-    found = read_labelled(paths, encoding, read_grouping(topics), on_note, on_error, named, level)
-    return found.for_training if for_training else found.documents
+    grouping = read_grouping(topics)
+    found = read_labelled(paths, encoding, grouping, on_note, on_error, named, level)
+    documents = found.for_training if for_training else found.documents
+    if not (grouping and grouping.merged):
+        return documents
+    from section_markov.structure._merging import Merges, merged_labels
+
+    merges = Merges(grouping.merged)
+    return [merged_labels(document, merges) for document in documents]

@@ -5,7 +5,8 @@
 # %% ../../nbs/8_source/0_one_way_through/02_preparing.ipynb #ac15278d
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ from ..search.calibration import Temperatures, tempered
 from ..search.lattice import Lattice, Lengths, Segmentation, make_lattice
 from ..search.pins import Pin, allow_pins, with_pins
 from ..search.posterior import forward_backward
+from ..structure._merging import NO_MERGES, Merges, joined_path
 from ..structure._resolver import Names
 from ..text.words import FIRST, Boundaries, words_at
 
@@ -39,6 +41,8 @@ class Request(NamedTuple):
     names: Names | None = None  # the headings that are known; None if the layout is not even read
     min_words: int | None = None
     max_words: int | None = None
+    merges: Merges = NO_MERGES
+    own_topics: Sequence[str] = ()  # that the caller names without a heading
 
 
 class SourceText(NamedTuple):
@@ -62,7 +66,7 @@ def read_source(item: str | Document, request: Request) -> SourceText:
 # %% ../../nbs/8_source/0_one_way_through/02_preparing.ipynb #ea6c68d9
 def fits_one_call(source: SourceText, request: Request, topics: int) -> bool:
     """Whether a scorer's one kernel can stand in for `build_lattice` and the search."""
-    if source.layout or source.document.breaks or request.pins or request.min_words:
+    if source.layout or source.document.breaks or request.pins or request.min_words or request.merges:
         return False
     longest = min(30_000, viterbi.MEMORY_BUDGET / (8 * 7 * topics))
     is_usual = request.rule == "auto" and request.headings != "only"
@@ -76,6 +80,17 @@ class Prepared(NamedTuple):
     blocks: Blocks
     lattice: Lattice
     columns: Sequence[str]  # the topic of each of the lattice's columns; with headings, several may have one
+    request: Request
+
+    def joined(self, path: Segmentation) -> Segmentation:
+        """A path in which neighbours of a merged topic are one section, unless a pin parts them."""
+        if not self.request.merges:
+            return path
+        pinned = words_at(
+            self.blocks.words, [pin.start for pin in self.request.pins if pin.kind == "boundary"]
+        )
+        kept = self.lattice.positions.searchsorted(pinned).tolist()
+        return joined_path(path, self.columns, self.request.merges, kept)
 
     def best_paths(self) -> list[Segmentation]:
         """The best segmentation of each text."""
@@ -84,7 +99,9 @@ class Prepared(NamedTuple):
         check_possible(min(scores.tolist()))
         starts = opens.tolist()
         spans = list(zip(starts, [*starts[1:], len(self.lattice.body)], columns.tolist(), strict=False))
-        return [spans[first:stop] for first, stop in pairwise(opens.searchsorted(edges).tolist())]
+        return [
+            self.joined(spans[first:stop]) for first, stop in pairwise(opens.searchsorted(edges).tolist())
+        ]
 
     def starts(self, path: Segmentation) -> list[tuple[int, str]]:
         """The character offset and the topic of each section of a path."""
@@ -148,7 +165,15 @@ def _pinnable_topics(scorer: Scorer, request: Request) -> list[str]:
         if request.names
         else ()
     )
-    return list(dict.fromkeys([*scorer.topics, *named]))
+    return list(dict.fromkeys([*scorer.topics, *named, *request.own_topics, *sorted(request.merges.targets)]))
+
+
+def _renamed(pins: Sequence[Pin], names: Callable[[str], Sequence[str]]) -> list[Pin]:
+    """The pins, with one for each of the `names` of a pin's topic."""
+    renamed = []
+    for pin in pins:
+        renamed += [replace(pin, name=name) for name in names(pin.name)] if pin.name else [pin]
+    return renamed
 
 
 def build_lattice(
@@ -178,7 +203,11 @@ def build_lattice(
     lattice = _score(scorer, blocks)
     if request.min_words:
         lattice = lattice._replace(lengths=_at_least(lattice.lengths, request.min_words))
-    lattice, columns = constrain(lattice, blocks, layouts if binds else {}, scorer.topics, request.pins)
+    merges = request.merges  # a pin on a merged topic holds for all its members
+    of_members = _renamed(request.pins, lambda topic: merges.members(topic, scorer.topics))
+    lattice, columns = constrain(lattice, blocks, layouts if binds else {}, scorer.topics, of_members)
+    columns = [merges.name(topic) for topic in columns] if merges else columns
     if request.pins:
-        lattice = with_pins(lattice, request.pins, blocks.texts[0], words, columns)
-    return Prepared(sources, blocks, lattice, columns)
+        pins = _renamed(request.pins, lambda topic: [merges.name(topic)])
+        lattice = with_pins(lattice, pins, blocks.texts[0], words, columns)
+    return Prepared(sources, blocks, lattice, columns, request)

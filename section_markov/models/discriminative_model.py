@@ -328,7 +328,9 @@ def _adapt(
     if held:
         trial = final if dev else _way_from(earlier, copy.copy(model), learnt_from, progress)
         judged_on = "dev" if dev else f"{len(set(original_numbers(held)))} held-back documents"
-        step, note = safe_step(earlier.score(held), lambda share: trial(share).score(held), judged_on)
+        unadapted = copy.copy(earlier)
+        unadapted._merges = model._merges  # or merging topics would pass for a gain from adapting
+        step, note = safe_step(unadapted.score(held), lambda share: trial(share).score(held), judged_on)
     final(step).notes_.append(note)
     model.temperatures_ = earlier.temperatures_  # better than none, unless `fit` goes on to calibrate
 

@@ -120,8 +120,8 @@ def check_metadata(metadata: dict[str, Any]) -> None:
     for name in ("topics", "words", "notes", "labelled_headings"):
         items = metadata.get(name)
         require(isinstance(items, list) and all(isinstance(item, str) for item in items), name)
-    for name in ("headings", "codes"):
-        named = metadata.get(name)
+    for name in ("headings", "codes", "merged"):
+        named = metadata.get(name, {} if name == "merged" else None)  # which a file may leave out
         is_valid = isinstance(named, dict) and all(isinstance(item, str) and item for item in named.values())
         require(is_valid, f"the list of {name}")
     least = metadata.get("familiarity", "")

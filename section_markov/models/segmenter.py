@@ -41,6 +41,7 @@ from ..search.lattice import Lattice, Segmentation, path_parts, path_score
 from ..search.n_best import best_paths
 from ..search.pins import Pin
 from ..structure._finding import visible_form
+from ..structure._merging import NO_MERGES, Merges, merged_codes, merged_labels
 from ..structure._resolver import Names
 from ..structure.heading_groups import Grouping, as_grouping
 from ..text.scanner import scan_words, vocabulary_index
@@ -79,6 +80,7 @@ class Segmenter:
     headings_: dict[str, str]  # the topic of each heading's name
     codes_: Mapping[str, str] = MappingProxyType({})  # the code of each topic that has one
     _labelled_headings: frozenset[str] = frozenset()  # the names that training labelled consistently
+    _merges = NO_MERGES  # the topics that training merged
     _by_character = _reads_layout = False
     _familiarity: Familiarity | None = None
     _has_scores = True  # or its lattice only encodes a fixed answer
@@ -134,7 +136,7 @@ class Segmenter:
         pins: things that you know; see `Pin`.
         headings: "trust" makes a known heading start a section of its topic, "only" also lets sections start
             nowhere else, and "weigh" takes headings for words like any others.
-        topics: your own headings, as a `Grouping` or its file. They may name topics that the model lacks.
+        topics: your own headings, as a `Grouping` or its file. They may name topics that the model lacks, or merge some.
         min_words: make no shorter section. If a heading, a pin or the text's own length forces one, a warning says so.
         max_words: cut a longer section into pieces at its weakest joints. Each keeps its topic, and has a `path`.
         """
@@ -169,12 +171,19 @@ class Segmenter:
         self, text: str | Document, n: int, *, boundaries: Boundaries | None = None, pins: Iterable[Pin] = (),
         headings: str = "trust", topics: Grouping | FilePath | None = None,
     ) -> list[tuple[float, Document]]:  # fmt: skip
-        """The `n` best distinct answers, each with its log-score, the best first."""
+        """The `n` best distinct answers, each with its log-score, the best first.
+
+        Answers that differ only within merged topics count once, so there may then be fewer.
+        """
         check_options(n=n)
         with job([len(text_of(text))]):
             prepared = self._prepare(text, self._request(boundaries, pins, headings, topics, True))
-            ranked = best_paths(prepared.lattice, n) if any(prepared.best_paths()) else []
-            return [(score, self._answer(prepared, 0, path)) for score, path in ranked]
+            asked = max(n, 100) if prepared.request.merges else n
+            distinct: dict[object, tuple[float, Segmentation]] = {}
+            for score, path in best_paths(prepared.lattice, asked) if any(prepared.best_paths()) else []:
+                joined = prepared.joined(path)
+                distinct.setdefault(tuple(prepared.starts(joined)), (score, joined))
+            return [(score, self._answer(prepared, 0, path)) for score, path in list(distinct.values())[:n]]
 
     def probabilities(
         self, text: str | Document, *, boundaries: Boundaries | None = None, pins: Iterable[Pin] = (),
@@ -182,7 +191,8 @@ class Segmenter:
     ) -> Probabilities:  # fmt: skip
         """The probability of a boundary and of each topic along the text, calibrated if the model is.
 
-        Topics that only a heading names get further columns, in the order in which they appear.
+        Topics that only a heading names get further columns, in the order in which they appear. Merged topics share
+        the column of the first of them.
         """
         with job([len(text_of(text))]):
             prepared = self._prepare(text, self._request(boundaries, pins, headings, topics, True))
@@ -252,11 +262,25 @@ class Segmenter:
                 f"the method {self.method!r} has no scores, so no confidence, pins, n best or explanation"
             )
         names = self._names if self._reads_layout else None  # a model of format 1 reads it only when asked
+        grouping = as_grouping(topics)
+        merges = self._merges_with(grouping)
         if topics is not None or (names is None and headings == "only"):
-            declared, known = as_grouping(topics).by_name(), names or Names({})
+            declared, known = grouping.by_name(), names or Names({})
+            if merges:  # the heading of a merged topic may open any of its members
+                declared = {name: " | ".join(merges.members(t, self.topics_)) for name, t in declared.items()}
             names = Names({**known.topic_of, **declared}, declared, known.labelled)
         rule = self.boundaries if boundaries is None else boundaries
-        return Request(rule, pins, headings, names, min_words, max_words)
+        return Request(rule, pins, headings, names, min_words, max_words, merges, grouping.unheaded)
+
+    def _merges_with(self, grouping: Grouping) -> Merges:
+        return Merges(grouping.merged).over(self._merges.target_of) if grouping.merged else self._merges
+
+    def merge_topics(
+        self, documents: Iterable[Document], topics: Grouping | FilePath | None = None
+    ) -> list[Document]:
+        """Labelled documents in the terms of this model's answers: with the topics merged that it or `topics` merges."""
+        merges = self._merges_with(as_grouping(topics))
+        return [merged_labels(document, merges) for document in documents]
 
     def _source(self, item: str | Document, request: Request) -> SourceText:
         return read_source(item, request)
@@ -267,7 +291,8 @@ class Segmenter:
     def _answer(
         self, prepared: Prepared, index: int, path: Segmentation, confidence: bool = False
     ) -> Document:
-        answer = build_answer(prepared.sources[index], prepared.starts(path), self.codes_)
+        codes = merged_codes(self.codes_, self.topics_, prepared.request.merges)
+        answer = build_answer(prepared.sources[index], prepared.starts(path), codes)
         if confidence:
             for section, value in zip(answer, confidences(prepared, path, self.temperatures_), strict=True):
                 section.confidence = value
@@ -304,13 +329,15 @@ class Segmenter:
 
     def fit(
         self, documents: Iterable[Document], y: None = None, *, dev: Iterable[Document] | None = None,
-        progress: bool = False, calibrate: bool = True,
+        progress: bool = False, calibrate: bool = True, topics: Grouping | FilePath | None = None,
     ) -> Self:  # fmt: skip
         """Learn from documents with sections, and return the model. `notes_` says how it went. `y` is ignored.
 
         dev: documents that are not trained on, but tune the method and calibrate its confidence.
         progress: show a bar on standard error.
         calibrate: without `dev`, calibrate on held-back training documents, if there are 25 or more in all.
+        topics: a `Grouping` or its file. Its merged topics are merged in the labels, and the model remembers them and
+            its headings.
         """
         check_options(**self.get_params())
         held_out, training = [] if dev is None else labelled(dev), labelled(documents)
@@ -324,7 +351,14 @@ class Segmenter:
         trained.headings_, trained._labelled_headings = learnt_headings(
             training, getattr(self, "min_documents", 1), known
         )
-        training = [visible_form(document) for document in training]
+        grouping = as_grouping(topics)
+        merges = trained._merges = earlier._merges_with(grouping) if earlier else Merges(grouping.merged)
+        declared = grouping.by_name()
+        trained.headings_ = {
+            name: merges.name(topic) for name, topic in (trained.headings_ | declared).items()
+        }
+        trained._labelled_headings |= frozenset(declared)
+        training, held_out = trained.merge_topics(map(visible_form, training)), trained.merge_topics(held_out)
         trained._learn(training, held_out, progress)
         if calibrate and self._has_scores:
             trained._calibrate(training, held_out, progress)
@@ -423,6 +457,7 @@ class Segmenter:
             "headings": self.headings_,
             "labelled_headings": sorted(self._labelled_headings),
             "codes": dict(self.codes_),
+            "merged": self._merges.target_of,
             "by_character": self._by_character,
             "reads_layout": self._reads_layout,
             "familiarity": self._familiarity.least if self._familiarity else None,
@@ -442,7 +477,10 @@ class Segmenter:
                 frozenset(metadata["labelled_headings"]),
             )
             self._by_character, self._reads_layout = metadata["by_character"], metadata["reads_layout"]
-            self.temperatures_ = Temperatures(*metadata["temperatures"])
+            self.temperatures_, self._merges = (
+                Temperatures(*metadata["temperatures"]),
+                Merges(metadata.get("merged", {})),
+            )
             self._index = vocabulary_index(self.vocabulary_)
             require(self._index[:, 1].max() == len(self.vocabulary_) - 1, "the vocabulary")
             if metadata["familiarity"] is not None:

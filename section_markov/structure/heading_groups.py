@@ -18,6 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..documents import MAX_TOPICS, FilePath, InputError
+from ._merging import Merges
 from .headings import NO_SECTION, OTHER, Heading, name_of, words_of
 from ..text.words import UNSPACED
 
@@ -134,18 +135,30 @@ INSTRUCTIONS = f"""\
 # Each [topic] is followed by its headings; their case and punctuation do not matter.
 # Rename a topic, move a heading, or give two topics one name to merge them.
 # Headings under [{NO_SECTION}] start no section. A heading that is not listed is placed automatically.
+# A line such as @impression reports that topic of the model under the [topic] above it.
 """
 
 
 @dataclass
 class Grouping:
-    """The topic of each heading's name, and in how many documents the name was seen."""
+    """The topic of each heading's name, and in how many documents the name was seen.
+
+    merged: topics that are reported, scored and learnt as another, such as `{"impression": "assessment"}`. Their
+        probabilities add up, neighbours become one section, and a code is kept only if they share it. In a file,
+        this is the line `@impression` under `[assessment]`. It covers the heading of that name too.
+    unheaded: topics that have no heading, but that a pin may name.
+    """
 
     topic_of: dict[str, str]
     counts: Mapping[str, int] = field(default_factory=dict, compare=False)
     _unlisted: Mapping[str, str] | None = field(
         default=None, compare=False, repr=False
     )  # too rare for the file
+    merged: Mapping[str, str] = field(default_factory=dict, kw_only=True)
+    unheaded: Sequence[str] = field(default=(), kw_only=True, compare=False, repr=False)
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        vars(self).update({"merged": {}} | state)  # an earlier release's pickle has no such field
 
     def by_topic(self) -> dict[str, list[str]]:
         """The names of each topic, with the two special topics last."""
@@ -155,8 +168,10 @@ class Grouping:
         return dict(sorted(groups.items(), key=lambda group: (group[0] == NO_SECTION, group[0] == OTHER)))
 
     def by_name(self) -> dict[str, str]:
-        """The topic of each heading, under the heading's name, however its key was written."""
-        return {name_of(heading): topic for heading, topic in self.topic_of.items()}
+        """The topic of each heading once topics are merged, under the heading's name, however its key was written."""
+        merges = Merges(self.merged)
+        named = {name_of(heading): merges.name(topic) for heading, topic in self.topic_of.items()}
+        return merges.target_of | named
 
     def seen_in(self, least: int) -> dict[str, str]:
         """The topic of each name that was seen in at least `least` documents."""
@@ -166,20 +181,28 @@ class Grouping:
     def to_text(self) -> str:
         """The grouping as a file to edit."""
         lines = [INSTRUCTIONS]
-        for topic, names in self.by_topic().items():
-            lines += [f"[{topic}]", *(f"{name:40} # {self.counts.get(name, 0)}" for name in names), ""]
+        groups = self.by_topic()
+        for topic in dict.fromkeys([*groups, *self.merged.values(), *self.unheaded]):
+            lines += [
+                f"[{topic}]",
+                *(f"@{member}" for member, target in self.merged.items() if target == topic),
+            ]
+            lines += [*(f"{name:40} # {self.counts.get(name, 0)}" for name in groups.get(topic, ())), ""]
         return "\n".join(lines)
 
     @classmethod
     def from_text(cls, text: str, name: str = "the grouping") -> Grouping:
         """Read what `to_text` wrote and a person edited. `name` names the file in errors."""
-        return cls(parse_grouping(text, name))
+        topic_of, merged, topics = _parse(text, name)
+        used = {*topic_of.values(), *merged.values(), NO_SECTION}
+        return cls(topic_of, merged=merged, unheaded=[topic for topic in topics if topic not in used])
 
 # %% ../../nbs/8_source/2_structure/12_heading_groups.ipynb #c163e515
-def parse_grouping(text: str, file: str) -> dict[str, str]:
-    """The topic of each name in a grouping file."""
+def _parse(text: str, file: str) -> tuple[dict[str, str], dict[str, str], list[str]]:
+    """The topic of each name in a grouping file, the topic that each `@` line is merged into, and all the topics."""
     topic_of: dict[str, str] = {}
-    topic = ""
+    merged: dict[str, str] = {}
+    topic, topics = "", []
     for number, line in enumerate(map(str.strip, text.splitlines()), 1):
         if line.startswith("["):
             topic, bracket, rest = (part.strip() for part in line[1:].partition("]"))
@@ -188,16 +211,30 @@ def parse_grouping(text: str, file: str) -> dict[str, str]:
                     f"{file}, line {number}: a topic is a name in square brackets, alone on its line"
                 )
             topic = NO_SECTION if name_of(topic) == name_of(NO_SECTION) else topic
-        elif name := name_of(line.partition("#")[0]):
+            topics.append(topic)
+        elif name := name_of(entry := line.partition("#")[0]):
             if not topic:
                 raise InputError(f"{file}, line {number}: a heading comes before the first [topic]")
-            if topic_of.setdefault(name, topic) != topic:
-                raise InputError(f"{file}, line {number}: {name!r} is already under {topic_of[name]!r}")
-    if not 0 < len(set(topic_of.values())) <= MAX_TOPICS:
+            is_merged = entry.startswith("@") and topic != NO_SECTION
+            listed, key = (merged, entry[1:].strip()) if is_merged else (topic_of, name)
+            if listed.setdefault(key, topic) != topic:
+                raise InputError(f"{file}, line {number}: {key!r} is already under {listed[key]!r}")
+    if not 0 < len(set(topics)) <= MAX_TOPICS:
         raise InputError(
             f"{file}: expected 1 to {MAX_TOPICS} topics, each a [topic] line with headings below it"
         )
-    return topic_of
+    try:
+        Merges(merged)
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from None
+    for member, target in merged.items():
+        topic_of.setdefault(name_of(member), target)
+    return topic_of, merged, list(dict.fromkeys(topics))
+
+
+def parse_grouping(text: str, file: str) -> dict[str, str]:
+    """The topic of each name in a grouping file."""
+    return Grouping.from_text(text, file).topic_of
 
 # %% ../../nbs/8_source/2_structure/12_heading_groups.ipynb #f3259a3e
 _MOST_BYTES = 5_000_000
