@@ -9,7 +9,7 @@ INSTALL_TOOLS := $(TOOLS)/bin/quarto
 WITH_TOOLS := micromamba run -p $(abspath $(TOOLS))
 endif
 
-.PHONY: help demo test export outputs readme docs test-site test-install test-encoder test-label-studio test-workflow reproduce peers bench tricks encoder-trial model
+.PHONY: help demo test test-book export outputs readme docs test-site test-install test-encoder test-label-studio test-workflow reproduce peers bench tricks encoder-trial model
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 16
@@ -17,12 +17,15 @@ help:
 demo: .venv/demo ## Install into .venv and segment a made-up report
 	$(BIN)/section-markov segment section_markov/data/example_report.txt
 
-test: .venv/dev ## Lint, check types, and run the tests and every notebook
+test: .venv/dev ## Lint, check types, and run the quick tests
 	$(BIN)/ruff check -q
 	$(BIN)/ruff format -q --check
 	$(BIN)/mypy
 	$(BIN)/mypy tools
-	$(BIN)/pytest -n auto --dist worksteal
+	$(BIN)/pytest -n auto --dist worksteal -m "not slow and not corpora and not encoder"
+
+test-book: .venv/dev ## Run every notebook, the experiments at toy size, and the tests on the corpora
+	$(BIN)/pytest -n auto --dist worksteal -m "(slow or corpora) and not encoder"
 
 export: .venv/dev ## Format the notebooks and write the package from them
 	$(BIN)/ruff format -q

@@ -27,6 +27,9 @@ Section.__eq__ = lambda one, other: isinstance(other, Section) and _every_field(
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "corpora: needs the public corpora, in the folder SECTION_MARKOV_DATA")
+    config.addinivalue_line(
+        "markers", "slow: runs a notebook or an experiment, and is left to `make test-book`"
+    )
     config.addinivalue_line("markers", "reads_corpora: a notebook that uses the corpora if they are there")
     config.addinivalue_line("markers", "encoder: needs PyTorch, and is run by `make test-encoder`")
 

@@ -28,12 +28,14 @@ def run_in(folder, notebook):
 
 
 @each_assignment
+@pytest.mark.slow
 def test_the_solution_passes(path, tmp_path):
     printed, errors = run_in(tmp_path, solution(path))
     assert not errors and re.search(r"All \d tasks passed", printed)
 
 
 @each_assignment
+@pytest.mark.slow
 def test_the_starter_runs_to_its_last_cell_and_fails_every_task(path, tmp_path):
     notebook = starter(path)
     printed, errors = run_in(tmp_path, notebook)

@@ -26,6 +26,7 @@ def scratch(monkeypatch, tmp_path):
 
 
 @pytest.mark.parametrize("name", reproduce.EXPERIMENTS)
+@pytest.mark.slow
 def test_an_experiment_runs_at_toy_size_and_its_stored_result_is_current(name):
     reason = reproduce.staleness(name)
     assert not reason, f"{reason}: run `python -m section_markov.experiments.reproduce {name}`"
@@ -67,6 +68,7 @@ def test_a_changed_corpus_makes_a_result_stale_and_a_missing_one_does_not(scratc
     assert why_stale("words", words) is None
 
 
+@pytest.mark.slow
 def test_reproduce_finds_the_stale_results_and_runs_only_those(scratch, capsys):
     both = ["table_1", "mistakes", "--jobs", "1"]
     reproduce.run("table_1")

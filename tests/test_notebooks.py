@@ -56,6 +56,7 @@ def case(path):
     return pytest.param(path, id=path.stem, marks=marks)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", [case(path) for path in NOTEBOOKS if has_more_than_its_module(path)])
 def test_notebook(path, monkeypatch):
     if not reads_corpora(path):

@@ -101,6 +101,7 @@ def test_the_second_releases_pickles_open_whole():
     assert [heading.name for heading in things["outline"].headings] == ["cc", "exam", "heent", "plan"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", sorted(FOLDER.glob("*.ipynb")), ids=lambda path: path.stem)
 def test_the_released_examples_run(path):
     run(path)  # a failing cell, their own assertions included, raises

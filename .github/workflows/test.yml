@@ -19,7 +19,7 @@ jobs:
       - uses: quarto-dev/quarto-actions/setup@v2
         with:
           version: 1.9.38
-      - run: make test
+      - run: make test test-book
       - run: make test-install
       - run: make test-site
       - run: make test-encoder TORCH="torch --index-url https://download.pytorch.org/whl/cpu"

@@ -238,6 +238,8 @@ def _one_line(text: str, known: Container[str]) -> list[Heading] | None:
     if not known and text.islower() and ":" not in text[:120]:
         return []  # an unknown heading would be in capitals
     opening = opening_heading(text[:400], 0, False, known)
+    if opening and opening.name in known and not opening.looks_like_heading:
+        opening = None  # the first words of a dictation, which the model can read for itself
     return [*filter(None, [opening]), *run_in_headings(text, 0, known, opening.end if opening else 0)]
 
 

@@ -243,7 +243,9 @@ def _heads_a_paragraph(heading: Heading, context: _Context) -> bool:
 
 def _is_like_sections(heading: Heading, context: _Context) -> bool:
     """Whether a heading stands out at least as much as one that surely starts a section."""
-    if not any(style <= heading.marks for style in context.sure_styles):
+    is_loud = "bold" in heading.marks or ("capitals" in heading.marks and not _is_abbreviation(heading.name))
+    marks = heading.marks | {"alone"} if is_loud else heading.marks  # then its text may follow on its line
+    if not any(style <= marks for style in context.sure_styles):
         return False
     if heading.is_bare:
         return _heads_a_paragraph(heading, context)
