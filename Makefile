@@ -9,7 +9,7 @@ INSTALL_TOOLS := $(TOOLS)/bin/quarto
 WITH_TOOLS := micromamba run -p $(abspath $(TOOLS))
 endif
 
-.PHONY: help demo test test-book export outputs readme docs test-site test-install test-encoder test-label-studio test-workflow reproduce peers bench tricks encoder-trial model
+.PHONY: help demo test test-book export outputs readme docs test-site test-install test-review test-encoder test-label-studio test-workflow reproduce peers bench tricks encoder-trial model
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 16
@@ -46,6 +46,9 @@ test-site: docs ## Check every page in Chromium; SCREENSHOTS=folder keeps a pict
 
 test-install: .venv/dev ## Install the last commit into new environments, in each way that a user might
 	$(BIN)/pytest -n auto --dist worksteal tests/slow/test_install.py
+
+test-review: .venv/dev ## Install the package apart, and take notes through `review` in Chromium
+	$(BIN)/pytest tests/slow/test_review_page.py
 
 test-encoder: .venv/encoder ## Install PyTorch, download a small encoder, and test that method and its chapter
 	$(BIN)/pytest -m encoder tests/slow/test_encoder.py tests/test_notebooks.py

@@ -20,7 +20,7 @@ jobs:
         with:
           version: 1.9.38
       - run: make test test-book
-      - run: make test-install
+      - run: make test-install test-review
       - run: make test-site
       - run: make test-encoder TORCH="torch --index-url https://download.pytorch.org/whl/cpu"
       - uses: actions/upload-pages-artifact@v3

@@ -35,7 +35,7 @@ def segment(form, text):
 
 
 def drawn(form):
-    parts = "all => all.map(one => ['b', '.sure', '.words'].map(part => one.querySelector(part).textContent))"
+    parts = "all => all.map(one => ['.topic', '.sure', '.words'].map(part => one.querySelector(part).textContent))"
     return form.locator(".found").evaluate_all(parts)
 
 
@@ -70,19 +70,37 @@ def check_examples(page, form, command):
         assert len(drawn(form)) > 2 and drawn(form) == command(form.locator("textarea").input_value())
 
 
-def check_pins(form, command):
+def check_pins(page, form, command):
     text = f"😀 {REPORT}"  # JavaScript counts that as two characters, and Python as one
     segment(form, text)
     before, sentence = drawn(form), "He denies chest pain."
+
+    def pinned(text):
+        start = text.index(sentence)
+        return command(text, "--cut", str(start), "--pin", f"{start}:{start + len(sentence)}=allergies")
+
     form.get_by_role("button", name=sentence).click()
-    form.get_by_label("Topic").select_option("allergies")
-    form.get_by_role("button", name="Pin", exact=True).click()
-    settle(form)
-    start = text.index(sentence)
-    pinned = [[topic, sure, words.replace("pinned", "")] for topic, sure, words in drawn(form)]
-    assert before != pinned == command(text, "--pin", f"{start}:{start + len(sentence)}=allergies")
+    form.get_by_role("button", name="Start a section here").click()
+    expect(form.locator(".pinned-boundary")).to_be_focused()
+    page.keyboard.type("tallerg\n")
+    expect(form.locator(".pinned-boundary.pinned-topic")).to_be_focused()
+    assert before != drawn(form) == pinned(text)
+    # The pins outlive an edit and a change of model, and the page asks before it loses them.
+    segment(form, f"Seen today. {text}")
+    for model in ("No labels", "The bundled clinical model"):
+        form.get_by_label(model).check()
+        settle(form)
+    assert drawn(form) == pinned(f"Seen today. {text}")
+    warns = "!dispatchEvent(new Event('beforeunload', {cancelable: true}))"
+    assert page.evaluate(warns)
+    with page.expect_download() as download:
+        form.get_by_role("button", name="Download the result").click()
+    saved = json.loads(download.value.path().read_text(encoding="utf-8"))
+    assert [s["topic"] for s in saved["sections"]] == [topic for topic, _, _ in drawn(form)]
+    assert not page.evaluate(warns)
+    segment(form, text)
     form.get_by_role("button", name="Remove the pins").click()
-    settle(form)
+    expect(form.locator(".pinned-topic")).to_have_count(0)
     assert drawn(form) == before
 
 
@@ -104,7 +122,8 @@ def check_files(page, form, command, folder):
     assert len(drawn(form)) > 1 and drawn(form) == command(note) and not form.locator("img").count()
     picture = {"name": "scan.png", "mimeType": "image/png", "buffer": b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"}
     form.locator("[type=file]").set_input_files(picture)
-    assert "scan.png" in settle(form) and not drawn(form)
+    assert "scan.png" in settle(form) and "Café" in form.locator("textarea").input_value()
+    assert drawn(form) == command(note)
     assert "up to 30,000 characters" in segment(form, "word " * 7000)
 
 
@@ -113,6 +132,13 @@ def check_without_labels(form, command):
     settle(form)
     text = form.locator("textarea").input_value()
     assert len(drawn(form)) > 1 and drawn(form) == command(text, "--method", "cohesion")
+    second = form.locator(".found").nth(1).locator(".sentence").first
+    opening = second.inner_text().strip()
+    second.press("c")
+    expect(form.locator(".pinned-no_boundary")).to_be_visible()
+    assert not any(words.startswith(opening) for _, _, words in drawn(form))
+    form.get_by_role("button", name="Undo").click()
+    expect(form.locator(".pinned-no_boundary")).to_have_count(0)
     form.get_by_label("The bundled clinical model").check()
     settle(form)
     warning = form.locator(".notes").inner_text()
@@ -129,7 +155,7 @@ def test_try_it_answers_as_the_command_does_and_sends_nothing(visit, browser, co
     check_examples(page, form, command)
     assert any(request.url.endswith(".wasm") for request in requests)
     requests.clear()
-    check_pins(form, command)
+    check_pins(page, form, command)
     check_files(page, form, command, tmp_path)
     check_without_labels(form, command)
     assert not requests and not faults

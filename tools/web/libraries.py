@@ -46,6 +46,8 @@ def copy_scripts(cache: Path, site: Path) -> None:
     shutil.copytree(modules / "katex/dist", site / "katex", ignore=unused)
     shutil.copy(modules / "katex/LICENSE", site / "katex")
     shutil.copytree(Path(__file__).with_name("static"), site / "static")
+    for name in ("editor.js", "editor.css"):  # which "Try it" shares with `section-markov review`
+        shutil.copy(ROOT / "section_markov/data/review" / name, site / "static")
     shutil.copy(modules / "minisearch/dist/es/index.js", site / "static/minisearch.js")
     shutil.copy(modules / "minisearch/LICENSE.txt", site / "static/minisearch.LICENSE.txt")
 

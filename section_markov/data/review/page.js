@@ -50,7 +50,7 @@ function headingRow({ name, title, count, example, suggestion }, topics, index) 
   function offer() {
     document.querySelector("#unknown .picker")?.remove();
     const picker = topicPicker(topics, true, declare);
-    picker.onkeydown = event => event.key === "Escape" && (picker.remove(), other.focus());
+    picker.addEventListener("keydown", event => event.key === "Escape" && (picker.remove(), other.focus()));
     row.append(picker);
     picker.firstChild.focus();
   }

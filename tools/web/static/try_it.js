@@ -1,119 +1,124 @@
-// Draws what `look_at` of the "Try it" page answers. It decides nothing about the text itself.
-import { make } from "./elements.js";
+// Hands a text to `look_at` of the "Try it" page, and its answer to the package's own editor.
+import { Editor, make } from "./editor.js";
 import { call } from "./python.js";
 
 const MOST_BYTES = 5e6;
 const form = document.querySelector("#try-it"), fields = form.elements;
 const [status, notes, answer] = ["[role=status]", ".notes", ".answer"].map(part => form.querySelector(part));
-const pins = new Map(); // by a sentence's offset: [start, end, topic], with no topic for a cut
-let file, stale = false; // the file stands for the text until the text is edited
+let file; // it stands for the text until the text is edited
+let text = ""; // the one that the pins point into
+let corrected = "", downloaded = ""; // the answer on show, and the last one that was saved, as JSON Lines
 
 const say = (textContent, className = "") => Object.assign(status, { textContent, className });
-const button = (label, onclick) => make("button", { type: "button", onclick }, label);
+const editor = new Editor(answer, {
+  search: async (pins, byWord) => describe(await search(file ?? pasted(), pins, byWord)),
+  onChange: error => error && say(error.message, "failed"),
+});
+const pasted = () => new File([text], "pasted.txt");
+const hasUnsavedPins = () => editor.pins.length > 0 && (!corrected || corrected !== downloaded);
+const mayDropPins = () => !hasUnsavedPins() || confirm("Your corrections to this text are not downloaded. Drop them?");
 
-async function segment(focus) {
-  if (form.ariaBusy === "true") return (stale = true);
-  stale = false;
-  const source = file ?? new File([fields.text.value], "pasted.txt");
-  if (!file && !fields.text.value.trim()) return say("Paste a text, or choose an example or a file.", "failed");
-  if (source.size > MOST_BYTES) return say(`${source.name} is over 5 MB: install the package for that.`, "failed");
-  const options = { method: fields.method.value, pins: [...pins.values()], sections: fields.sections.valueAsNumber || undefined };
-  const text = fields.text.value;
-  say("");
+async function search(source, pins, byWord = false) {
+  if (source.size > MOST_BYTES) throw new Error(`${source.name} is over 5 MB: install the package for that.`);
+  const method = fields.method.value, typed = fields.text.value;
+  // Without labels there are no topics. Their pins wait until the clinical model is chosen again.
+  const usable = pins.filter(([kind]) => method === "bundled" || kind !== "topic");
+  const options = { method, pins: usable, by_word: byWord, sections: fields.sections.valueAsNumber || undefined };
   form.ariaBusy = true;
-  try {
-    const result = await call(form, "try_it", source.name, new Uint8Array(await source.arrayBuffer()), options);
-    if (stale) return segment();
-    if (text !== fields.text.value) return say("The text has changed.");
-    if (result.error) throw new Error(result.error);
-    if (file) fields.text.value = result.text;
-    draw(result);
-    answer.querySelector(`[data-start="${focus}"]`)?.focus();
-    return true;
-  } catch (error) {
-    form.ariaBusy = false;
-    say(error.message, "failed");
-    return false;
-  }
+  const result = await call(form, "try_it", source.name, new Uint8Array(await source.arrayBuffer()), options);
+  if (typed !== fields.text.value) throw new Error("The text has changed.");
+  if (result.error) throw new Error(result.error);
+  return result;
 }
 
-// Pins that cannot all hold leave the last answer, and the pins that gave it.
-async function changePins(start, end, topic) {
-  const before = [...pins];
-  if (topic === undefined) pins.delete(start);
-  else pins.set(start, [start, end, topic]);
-  if ((await segment(start)) === false) {
-    pins.clear();
-    before.forEach(pin => pins.set(...pin));
-  }
+function describe(result) {
+  const count = result.sections.length;
+  notes.replaceChildren(...result.notes.map(remark => make("p", {}, remark)));
+  [corrected, fields.download.hidden] = [result.corrected, !count];
+  say(count ? `${count} section${count > 1 ? "s" : ""}. Click a sentence or a topic to correct it.` : "The text holds no word.");
+  return result;
 }
 
-function offerPins(sentence, start, end, topics) {
-  answer.querySelector(".pin-menu")?.remove();
-  const choice = make("select", { ariaLabel: "Topic" }, ...topics.map(topic => new Option(topic)));
-  choice.value = sentence.closest(".found").dataset.topic;
-  const cancel = () => (menu.remove(), sentence.focus());
-  const menu = make("div", { className: "pin-menu", onkeydown: event => event.key === "Escape" && cancel() },
-    ...(topics.length ? [choice, button("Pin", () => changePins(start, end, choice.value))] : []),
-    ...(start ? [button("Start a section here", () => changePins(start, end, ""))] : []),
-    ...(pins.has(start) ? [button("Unpin", () => changePins(start))] : []),
-    button("Cancel", cancel));
-  sentence.after(menu);
-  menu.firstChild.focus();
+function forgetAnswer() {
+  [corrected, fields.download.hidden] = ["", true];
+  notes.replaceChildren();
 }
 
-function draw({ sections, topics, notes: remarks }) {
-  function sentenceOf([start, end, text]) {
-    const sentence = make("span", {
-      role: "button", tabIndex: 0, className: pins.has(start) ? "sentence pinned" : "sentence",
-      onclick: () => offerPins(sentence, start, end, topics),
-      onkeydown: event => ["Enter", " "].includes(event.key) && (event.preventDefault(), sentence.click()),
-    }, ...(pins.has(start) ? [make("small", {}, "pinned")] : []), text);
-    sentence.dataset.start = start;
-    return sentence;
-  }
-  answer.replaceChildren(...sections.map(({ topic, confidence, colour, sentences }) => {
-    const block = make("div", { className: "found", style: `background: ${colour}` },
-      make("b", {}, topic), make("span", { className: "sure" }, ` · ${Math.round(100 * confidence)}% sure`),
-      make("div", { className: "words", dir: "auto" }, ...sentences.map(sentenceOf)));
-    block.dataset.topic = topic;
-    return block;
-  }));
-  notes.replaceChildren(...remarks.map(remark => make("p", {}, remark)));
-  fields.unpin.hidden = !pins.size;
-  say(sections.length ? `${sections.length} section${sections.length > 1 ? "s" : ""}. Click a sentence to pin it.` :
-    "The text holds no word.");
-}
-
-function forget() {
-  pins.clear();
-  [answer, notes].forEach(part => part.replaceChildren());
-  fields.unpin.hidden = true;
+function showOptions() {
   fields.sections.closest("label").hidden = fields.method.value !== "cohesion";
-  if (form.ariaBusy !== "true") say("");
 }
 
+const segment = () => editor.inTurn(async () => {
+  if (!text.trim()) throw new Error("Paste a text, or choose an example or a file.");
+  try {
+    editor.show(describe(await search(file ?? pasted(), editor.pins, editor.byWord.checked)));
+  } catch (error) {
+
+    fields.unpin.hidden = !(answer.hidden && editor.pins.length); // or they could never be removed
+    throw error;
+  }
+  fields.unpin.hidden = true;
+});
+
+// Nothing on the page changes until the file has been read, so one that is refused costs nothing.
 function take(chosen) {
-  if (!chosen) return;
-  [file, fields.text.value] = [chosen, ""];
-  forget();
-  segment();
+  if (!chosen || !mayDropPins()) return;
+  editor.inTurn(async () => {
+    const result = await search(chosen, []);
+    [file, text, fields.text.value] = [chosen, result.text, result.text];
+    editor.reset();
+    editor.show(describe(result));
+  });
 }
 
+// Where pins stand after one stretch of a text was replaced. Those that lose their words are dropped.
+function movedPins(pins, oldText, newText) {
+  const original = [...oldText], before = [...oldText.replace(/\r\n?/g, "\n")], after = [...newText];
+  const inBox = at => [...original.slice(0, at).join("").replace(/\r\n/g, "\n")].length; // a text box has no CR
+  let head = 0, tail = 0;
+  const shorter = Math.min(before.length, after.length);
+  while (head < shorter && before[head] === after[head]) head++;
+  while (head + tail < shorter && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+  const end = before.length - tail, growth = after.length - before.length;
+  const hasWord = (from, to) => /[\p{L}\p{N}]/u.test(after.slice(from, to).join(""));
+  return pins.flatMap(([kind, from, to, topic]) => {
+    [from, to] = [inBox(from), inBox(to ?? from)];
+    if (head <= from && to <= end && (kind === "topic" || (head < from && from < end))) return [];
+    const start = from >= end ? from + growth : Math.min(from, head);
+    if (kind !== "topic") return hasWord(0, start) && hasWord(start) ? [[kind, start, null, null]] : [];
+    const stop = to <= head ? to : to >= end ? to + growth : head;
+    return hasWord(start, stop) ? [[kind, start, stop, topic]] : [];
+  });
+}
+
+fields.text.oninput = () => {
+  const oldText = text;
+  [file, text] = [undefined, fields.text.value];
+  editor.movePins(pins => (pins.length ? movedPins(pins, oldText, text) : pins));
+  forgetAnswer();
+  if (form.ariaBusy !== "true") say(editor.pins.length ? "Your pins have moved with the text." : "");
+};
+fields.download.onclick = () => {
+  const href = URL.createObjectURL(new Blob([corrected], { type: "application/jsonl" }));
+  make("a", { href, download: "corrected.jsonl" }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  downloaded = corrected;
+};
 form.onsubmit = event => (event.preventDefault(), segment());
-fields.text.oninput = () => (file = undefined, forget());
-fields.unpin.onclick = () => (pins.clear(), segment());
+fields.unpin.onclick = () => (editor.reset(), segment());
 fields.choose.onclick = () => fields.file.click();
 fields.file.onchange = () => (take(fields.file.files[0]), fields.file.value = "");
 form.querySelector("fieldset").onchange = () => {
-  const again = answer.children.length || form.ariaBusy === "true";
-  forget();
-  if (again) segment();
+  showOptions();
+  if (corrected || form.ariaBusy === "true") segment();
 };
 for (const example of form.querySelectorAll("[data-text]")) {
   example.onclick = () => {
-    [file, fields.text.value, fields.method.value] = [undefined, example.dataset.text, example.dataset.method];
-    forget();
+    if (!mayDropPins()) return;
+    [file, text, fields.text.value, fields.method.value] = [undefined, example.dataset.text, example.dataset.text, example.dataset.method];
+    editor.reset();
+    forgetAnswer();
+    showOptions();
     segment();
   };
 }
@@ -125,5 +130,9 @@ for (const kind of ["dragover", "drop"]) {
     if (kind === "drop") take(event.dataTransfer.files[0]);
   });
 }
-forget();
+// The page stores nothing, so a reload would lose the pins.
+addEventListener("beforeunload", event => hasUnsavedPins() && event.preventDefault());
+text = fields.text.value;
+showOptions();
+say("");
 fields.run.disabled = false;
