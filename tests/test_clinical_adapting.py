@@ -65,3 +65,10 @@ def test_a_folder_of_notes_gets_the_bundled_models_topics(tmp_path, capsys):
     answer = model.segment((tmp_path / "notes/0.txt").read_text())
     assert answer.topics[0] == "history_of_present_illness" and answer[3].topic == "physical_examination"
     assert (answer[2].code, answer[-1].code) == ("10160-0", None)
+
+
+def test_a_sub_heading_that_happens_to_open_a_section_stays_a_sub_heading():
+    parts = [("review_of_systems", "Neck: No pain."), ("physical_examination", "Looks well.\nNeck: Supple.")]
+    notes = [sm.Document.from_parts([*parts, ("plan", f"Rest {n} days.")], str(n), "\n") for n in range(4)]
+    adapted = sm.DiscriminativeModel(start_from="bundled", epochs=1).fit(notes)
+    assert adapted.headings_["neck"] == "(no section)"

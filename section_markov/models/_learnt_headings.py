@@ -37,7 +37,7 @@ def _uses(documents: Sequence[Document], earlier: Names) -> dict[str, list[_Use]
                 section = next(sections)
             lead = found.visible[section.start : min(heading.start, section.start + 500)]
             opens = not any(map(str.isalnum, lead))
-            is_explained = heading.name in earlier.topic_of and role is not Role.SECTION and not opens
+            is_explained = earlier.meanings(heading.name) and role is not Role.SECTION and not opens
             if heading.name and heading.looks_like_heading and not is_explained:
                 uses[heading.name].append(_Use(original, section.topic, opens))
     return uses
@@ -54,6 +54,11 @@ def _usual_meaning(uses: list[_Use], least: int, known: tuple[str, ...]) -> str 
     inside = Counter(use.topic for use in uses).most_common(1)[0][0]
     return " | ".join(dict.fromkeys([inside, *known])) if known else NO_SECTION
 
+
+def _always_opens(uses: list[_Use], documents: int) -> bool:
+    agree = all(use.opens and use.topic == uses[0].topic for use in uses)
+    return agree and len({use.original for use in uses}) >= min(3, documents)
+
 # %% ../../nbs/8_source/0_one_way_through/07_learnt_headings.ipynb #320281e0
 def learnt_headings(
     documents: Sequence[Document], least: int, earlier: Names
@@ -61,7 +66,12 @@ def learnt_headings(
     """The topic of each heading that a model should know, and the names that were labelled consistently."""
     origins = [headed_origin(document) for document in documents]
     annotated = [document for document, origin in zip(documents, origins, strict=True) if not origin]
-    uses = _uses(annotated, earlier)
+    count = len(set(original_numbers(annotated)))
+    uses = {
+        name: its_uses
+        for name, its_uses in _uses(annotated, earlier).items()
+        if earlier.topic_of.get(name) != NO_SECTION or _always_opens(its_uses, count)
+    }
     meanings = {name: _usual_meaning(uses[name], least, earlier.meanings(name)) for name in sorted(uses)}
     usual = {name: meaning for name, meaning in meanings.items() if meaning}
     opened = sum(len({use.original for use in uses[name] if use.opens}) for name in usual)
