@@ -13,7 +13,6 @@ from .._types import Floats
 from section_markov.crf.plain import (
     CrfExample,
     CrfTables,
-    gradient,
     observed_counts,
     posterior_counts,
     weighted_lattice,
