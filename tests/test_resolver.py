@@ -67,6 +67,8 @@ def test_layout_that_nobody_would_notice_changes_no_answer(seed, uneven):
          "allergies medications plan"),
         ("Medications:\nAspirin: 75 mg\nRamipril: 5 mg\nAllergies: None", "medications allergies"),
         ("Allergies:\nNKDA\n\nPlan:\nRest.", "allergies plan"),
+        ("Allergies:\nLatex.\nHer reactions include:\nRash.\nPlan:\nRest.", "allergies plan"),
+        ("Allergies:\nLatex.\nWho Pays for the Care of This Patient:\nBlue Fund.", "allergies other"),
         ("PMH\n---\nAsthma\nAllergies\n---------\nLatex.", f"{PMH} allergies"),
         ("PMH:\nGout\nPE\nAsthma\nMeds: None\nPlan: Rest", f"{PMH} medications plan"),
         ("HPI: Cough.\nImpression / Dx\nA cold.\nPlan: Rest.", f"{HPI} impression plan"),

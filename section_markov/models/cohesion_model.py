@@ -45,11 +45,8 @@ class _CohesionScorer(Scorer):
     topics = (_UNNAMED,)
 
     def _longest_section(self, words: int) -> int:
-        """The longest span that gets an exact score. With many sections, that is ten times their mean length."""
-        if not self.sections:
-            return min(words, LONGEST_SECTION)
-        mean = words // self.sections
-        return min(words, max(3 * mean, min(LONGEST_SECTION, 10 * mean), 200))
+        """The longest span that gets an exact score."""
+        return min(words, max(LONGEST_SECTION, 3 * words // (self.sections or max(words, 1))))
 
     def read(self, texts: Sequence[str], rule: Boundaries) -> Blocks:
         blocks = super().read(texts, rule)

@@ -136,10 +136,13 @@ def _fill(lattice: Lattice, trellis: _Trellis, into: Floats, lead: Floats) -> No
         for i in range(oldest, j):
             size, extra = n - positions[i], short_rows[block] + block - i
             is_short = extra < short_rows[j]
+            shared = (
+                short[extra, 0] if is_short and short.shape[1] == 1 else 0.0
+            )  # one column serves every state
+            is_short = is_short and short.shape[1] > 1
             for s in range(states):
                 score, best, start = entry[i & mask, s] + table[size, s], ending[now, s], began[j, s]
-                if is_short:
-                    score += short[extra, s]
+                score += short[extra, s] if is_short else shared
                 ending[now, s], began[j, s] = (score, np.int32(i)) if score > best else (best, start)
         for s in range(states):
             ending[now, s] += total[s] + closing[block, s]
@@ -221,7 +224,12 @@ def best_openings(lattice: Lattice, documents: Ints) -> tuple[Floats, Ints, Ints
 
     Returns each document's score, the blocks that open a section, and those sections' topics.
     """
-    return _search(_by_state(lattice), documents)
+    if lattice.body.shape[1] > 1:
+        return _search(_by_state(lattice), documents)
+    # Cohesion has one topic, many short rows, and perhaps a state for each section. Copies of those rows would be huge.
+    return _search(
+        _by_state(lattice._replace(short=lattice.short[:0]))._replace(short=lattice.short), documents
+    )
 
 
 def best_path(lattice: Lattice) -> tuple[float, Segmentation]:

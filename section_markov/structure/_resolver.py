@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from ._finding import Found
 from ._guesses import guessed_text
+from ._lines import LINKING_WORDS
 from .headings import NO_SECTION, OTHER, Heading
 
 # %% auto #0
@@ -68,6 +69,7 @@ NESTED_TOPICS = {
     "physical_examination": {"vital_signs", "mental_status"},
     "diagnostic_studies": {"laboratory_data", "comparison", "findings", "impression"},
     "instructions": {"medications", "discharge_medications", "follow_up"},
+    "assessment": _IN_A_PLAN,
     "plan": _IN_A_PLAN,
     "assessment_and_plan": _IN_A_PLAN | {"assessment", "impression", "diagnosis", "plan"},
 }
@@ -241,11 +243,22 @@ def _heads_a_paragraph(heading: Heading, context: _Context) -> bool:
     return "spaced" in heading.marks or ("capitals" in heading.marks and len(heading.name) > 4)
 
 
+def _leads_into_list(title: str) -> bool:
+    """Whether a title reads as the start of a sentence, such as `She takes the following`."""
+    words = title.split()
+    lower_case = [word for word in words if word.islower() and word not in LINKING_WORDS]
+    return (
+        len(lower_case) >= 4 or words[-1] in LINKING_WORDS or words[-1] in ("include", "includes", "follows")
+    )
+
+
 def _is_like_sections(heading: Heading, context: _Context) -> bool:
     """Whether a heading stands out at least as much as one that surely starts a section."""
     is_loud = "bold" in heading.marks or ("capitals" in heading.marks and not _is_abbreviation(heading.name))
     marks = heading.marks | {"alone"} if is_loud else heading.marks  # then its text may follow on its line
-    if not any(style <= marks for style in context.sure_styles):
+    if not any(style <= marks for style in context.sure_styles) or _leads_into_list(
+        heading.title or heading.name
+    ):
         return False
     if heading.is_bare:
         return _heads_a_paragraph(heading, context)

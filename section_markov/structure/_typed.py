@@ -51,6 +51,10 @@ def _new_name(title: str, most_words: int) -> str:
     return name if words <= most_words else ""
 
 
+def _in_title_case(title: str) -> bool:
+    return not any(word.islower() and word not in LINKING_WORDS for word in title.split())
+
+
 def _in_capitals(title: str) -> bool:
     return title.isupper() or (len(title) > 2 and title[:-1].isupper() and title[-1] in "xs")  # PMHx, LFTs
 
@@ -95,6 +99,7 @@ def _describe(start: str, is_whole_line: bool) -> _Start:
     may_be_new = (
         is_title and not line["bullet"] and (stands_out or not title.lstrip("0123456789 ")[:1].islower())
     )
+    may_be_long = is_loud or line["labelled"] or (is_whole_line and line["colon"] and _in_title_case(title))
     for mark, has_it in [
         ("capitals", _in_capitals(title)),
         ("colon", line["colon"]),
@@ -104,7 +109,7 @@ def _describe(start: str, is_whole_line: bool) -> _Start:
             marks.add(mark)
     return _Start(
         title, spellings(title) if is_title else (),
-        _new_name(title, 12 if is_loud or line["labelled"] else 6) if may_be_new else "", stands_out, frozenset(marks),
+        _new_name(title, 12 if may_be_long else 6) if may_be_new else "", stands_out, frozenset(marks),
         line.end("indent"), line.start("title"), line["number"] or "", not (line["bullet"] or line["bold"]),
     )  # fmt: skip
 
