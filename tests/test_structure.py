@@ -319,3 +319,8 @@ def test_plain_text_imports_no_parser():
         "assert not {'markdown_it', 'docutils', 'docx', 'html.parser'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+@pytest.mark.parametrize("at", range(6, 14))
+def test_a_time_near_the_start_of_a_long_line_is_no_colon(at):
+    assert names(f"{'Seen by us now'[:at]} 10:30 " + "and was well " * 20 + "today.\nRest.", KNOWN) == []

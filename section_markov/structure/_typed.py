@@ -176,7 +176,7 @@ def opening_heading(line: str, offset: int, spaced: bool, known: Container[str])
         end = colon.end() if colon else len(line)
         start = _describe(line[:end], end == len(line))
     else:  # only its first words can matter
-        start = _describe(line[:12], False)
+        end, start = 0, _describe(line[:12].partition(":")[0], False)
     title, marks, name = start.title, start.marks, _name_of_start(start, known)
     is_meant = name in known or start.stands_out
     if known and name not in known:
