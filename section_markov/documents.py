@@ -155,6 +155,7 @@ class Document(_Record):
     row: Mapping[str, Any] | None = _extra(None)  # the other columns of its row, if it came from a table
     markup: str | None = _extra(None)  # "markdown", "rst" or "html", if its file said so
     breaks: tuple[int, ...] = _extra(())  # further offsets where a section may start, such as a new speaker's
+    commands: tuple[tuple[int, int, str], ...] = _extra(())  # the span and phrase of each spoken command
     origin: Any = field(default=None, repr=False, compare=False)  # how its headings labelled it, if they did
 
     def __post_init__(self) -> None:

@@ -31,6 +31,7 @@ EXPERIMENTS = {  # the name of the stored result: module in this package, and fu
     "transfer": "experiments.transfer:transfer_steps",
     "adapting_to_a_site": "experiments.card:adapting_to_a_site",
     "medspacy": "experiments.sectionizer:against_medspacy",
+    "live": "experiments.live_trial:live_trial",
     "other_corpora": "experiments.limits:other_corpora",
     "learning_curve": "experiments.limits:learning_curve",
     "em": "experiments.em_trial:em_trial",

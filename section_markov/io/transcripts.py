@@ -42,9 +42,8 @@ class Transcript(Document):
         """A segmentation of this transcript's text, with the times and speakers of its sections filled in."""
         if answer.text != self.text:
             raise InputError("this answer is for another text than the transcript's")
-        return Document(
-            self.text, self._timed(answer.sections), answer.id or self.id, row=answer.row or self.row
-        )
+        sections, row = self._timed(answer.sections), answer.row or self.row
+        return Document(self.text, sections, answer.id or self.id, row=row, commands=answer.commands)
 
     def _before_label(self, offset: int) -> int:
         """The start of the label that this offset lies in or just after, or else the offset itself."""

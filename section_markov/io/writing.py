@@ -18,7 +18,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..documents import Document, FilePath, InputError, Section, section_html, topic_colour
 from ._cells import SECTION_COLUMNS, distinct_names, in_batches, warning_of
@@ -37,6 +37,9 @@ from .fhir import as_fhir
 from .folders import suffix_of
 from .parquet import write_parquet
 from ..models.replacing import replacing
+
+if TYPE_CHECKING:
+    from section_markov.structure.heading_groups import Grouping
 
 # %% auto #0
 __all__ = ['PAGE_TOP', 'WRITERS', 'FORMAT_OF', 'FORMATS', 'as_text', 'as_jsonl', 'as_csv', 'as_markdown', 'as_vtt',
@@ -260,8 +263,9 @@ FORMAT_OF = {
     ".vtt": "vtt",
     ".html": "html",
     ".parquet": "parquet",
+    ".docx": "report",
 }
-FORMATS = (*WRITERS, "parquet")
+FORMATS = (*WRITERS, "parquet", "report")
 
 # %% ../../nbs/8_source/4_io/6_writing/03_writing.ipynb #e29657a7
 def checked(item: object) -> Document:
@@ -272,18 +276,23 @@ def checked(item: object) -> Document:
 
 
 def write_documents(
-    documents: Document | Iterable[Document], path: FilePath, format: str | None = None
-) -> None:
+    documents: Document | Iterable[Document], path: FilePath, format: str | None = None, *,
+    template: FilePath | None = None, topics: Grouping | FilePath | None = None,
+) -> None:  # fmt: skip
     """Write one document or many to a file in UTF-8, gzipped if its name ends in `.gz`.
 
     `format` is "text", "jsonl", "csv", "parquet", "markdown", "vtt" (chapters of one transcript), "label-studio"
     (pre-annotations), "html" or "fhir" (one R4 Composition a line).
     "wide" is a table with a row for each document and a column for each topic, as CSV or, for a .parquet name, Parquet.
-    By default it follows the name: .txt, .jsonl, .csv, .parquet, .md, .vtt or .html.
+    "report" is a finished report, in Markdown or, for a .docx name, Word. Its titles and their order may come from
+    the headings of a `template`, a Markdown or Word file; `topics` says what your own titles mean.
+    By default it follows the name: .txt, .jsonl, .csv, .parquet, .md, .vtt, .html or .docx.
     If anything goes wrong, a file that had this name is left as it was.
     """
     name = os.fspath(path)
-    format = format or FORMAT_OF.get(suffix_of(name))
+    format = format or ("report" if template else FORMAT_OF.get(suffix_of(name)))
+    if template and format != "report":
+        raise InputError(f"a template is for the format report, not {format}")
     if format not in FORMATS:
         raise InputError(f"{name}: name a format, one of {', '.join(FORMATS)}")
     given = [documents] if isinstance(documents, Document) else map(checked, documents)
@@ -291,7 +300,11 @@ def write_documents(
         file: Any = stack.enter_context(replacing(name))
         if name.lower().endswith(".gz"):
             file = stack.enter_context(gzip.GzipFile(name, "wb", fileobj=file))
-        if format == "parquet" or (format == "wide" and suffix_of(name) == ".parquet"):
+        if format == "report":
+            from section_markov.io._templates import write_report
+
+            write_report(given, file, suffix_of(name) == ".docx", template, topics)
+        elif format == "parquet" or (format == "wide" and suffix_of(name) == ".parquet"):
             write_parquet(given, file, wide=format == "wide")
         else:  # Excel takes CSV for UTF-8 only if it has a byte-order mark
             file.writelines(

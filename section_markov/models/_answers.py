@@ -16,6 +16,7 @@ from ._preparing import Prepared, SourceText
 from ..search.calibration import Temperatures, mean_probabilities
 from ..search.lattice import Segmentation
 from ..structure._resolver import Resolved
+from ..structure._spoken_headings import add_spoken_headings
 from ..structure.headings import Heading
 from ..text.words import section_starts
 
@@ -67,7 +68,9 @@ def build_answer(source: SourceText, starts: list[tuple[int, str]], codes: Mappi
     if codes:
         for section in answer.sections:
             section.code = codes.get(section.topic)
-    if source.layout:
+    if source.layout and source.layout.speech:
+        add_spoken_headings(answer, source.layout.speech)
+    elif source.layout:
         _add_headings(answer, source.visible, source.layout.headings)
     return answer
 

@@ -20,12 +20,13 @@ from ..search.pins import Pin
 from ..search.viterbi import check_budget
 from ..structure._finding import find
 from ..structure._resolver import Names, Resolved, Role, resolve
+from ..structure._spoken_headings import Speech, find_cues, read_speech
 from ..structure.headings import OTHER
 from ..text.words import cut_at, words_at
 
 # %% auto #0
 __all__ = ['PENALTY_PER_HEADING', 'MOST_HEADINGS_COUNTED', 'USUAL_TOPIC_BONUS', 'OTHER_BONUS', 'TextLayout', 'layout_of',
-           'scored_text', 'place_candidates', 'constrain']
+           'spoken_layout', 'scored_text', 'place_candidates', 'constrain']
 
 # %% ../../nbs/8_source/0_one_way_through/03_layout.ipynb #0262770e
 class TextLayout(NamedTuple):
@@ -34,6 +35,7 @@ class TextLayout(NamedTuple):
     headings: list[Resolved]  # without those that are text
     unbroken: Sequence[tuple[int, int]]
     visible: str
+    speech: Speech | None = None  # if it is read as a dictation
 
 
 def layout_of(document: Document, names: Names) -> TextLayout | None:
@@ -45,6 +47,12 @@ def layout_of(document: Document, names: Names) -> TextLayout | None:
     if not headings and not found.unbroken and found.visible is document.text:
         return None
     return TextLayout(headings, found.unbroken, found.visible)
+
+
+def spoken_layout(text: str, names: Names) -> TextLayout:
+    """The layout that a dictation's commands and cues stand for."""
+    speech = read_speech(text, names)
+    return TextLayout(find_cues(speech), (), speech.visible, speech)
 
 
 def scored_text(layout: TextLayout) -> str:
@@ -158,7 +166,8 @@ def constrain(
     opening = lattice.opening.copy() if layouts else lattice.opening
     for index, layout in layouts.items():
         first, stop, placed = _placed(lattice, blocks, index, layout)
-        _prefer(opening, first, stop, placed, column)
+        if not layout.speech:  # cues have scores of their own
+            _prefer(opening, first, stop, placed, column)
         for block, (_, role, _, meanings) in placed.items():
             if role is Role.SECTION:
                 over_it = [pin for span, pin in covered if block in span]

@@ -8,7 +8,7 @@ from __future__ import annotations
 import io
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,6 +25,7 @@ from ..search._online import after, decide, in_words, open_ended, thinned, withi
 from ..search.headed import with_headings
 from ..search.lattice import Chain, Lattice
 from ..search.viterbi import best_path
+from ..structure._merging import Merges, joined_path
 from ..structure._resolver import Resolved, Role
 from ..structure._spoken_commands import COMMAND_WORDS
 from ..text.words import LONG_STRETCH, STOP, follows, word_pattern, words_at
@@ -54,12 +55,15 @@ def _extended(settled: Lattice, window: Lattice) -> Lattice:
     """The settled blocks, and then those of the window that come after them."""
     seam = int(window.positions.searchsorted(settled.positions[-1]))
     rows = window.short_rows[seam:]
-    tables = ("body", "opening", "closing", "banned", "forced")
+    tables: dict[str, Any] = {
+        name: np.concatenate([getattr(settled, name), getattr(window, name)[seam:]])
+        for name in ("body", "opening", "closing", "banned", "forced")
+    }
     return settled._replace(
         positions=np.append(settled.positions, window.positions[seam + 1 :]),
         short=np.vstack([settled.short, window.short[rows[0] :]]),
         short_rows=np.append(settled.short_rows, rows[1:] - rows[0] + len(settled.short)),
-        **{name: np.concatenate([getattr(settled, name), getattr(window, name)[seam:]]) for name in tables},
+        **tables,
     )
 
 # %% ../../nbs/8_source/3_dictation/04_live_segmenter.ipynb #8c2ecf16
@@ -99,6 +103,24 @@ class _OpenText(NamedTuple):
     cuts: dict[int, int]  # the offset of each candidate
     headings: dict[int, Resolved]
 
+# %% ../../nbs/8_source/3_dictation/04_live_segmenter.ipynb #eeca97ce
+_Span = tuple[int, int, str]  # the offsets and the topic of a section
+
+
+def _merged(spans: Sequence[_Span], merges: Merges) -> list[_Span]:
+    """The sections under the names that are reported, with the neighbours of a merged topic joined."""
+    names = [merges.name(topic) for _, _, topic in spans]
+    numbered = [(start, end, number) for number, (start, end, _) in enumerate(spans)]
+    return [(start, end, names[number]) for start, end, number in joined_path(numbered, names, merges)]
+
+
+def _chain_after(chain: Chain, topic: str, topics: Sequence[str]) -> Chain:
+    if topic in topics:
+        return after(chain, [(0, 0, topics.index(topic))])
+    return chain._replace(
+        first=np.zeros_like(chain.first)
+    )  # the model cannot know what follows a topic that it lacks
+
 # %% ../../nbs/8_source/3_dictation/04_live_segmenter.ipynb #269fe3eb
 class LiveSegmenter:
     """One dictation in progress; `Segmenter.live` makes it. A section that it has returned never changes."""
@@ -115,6 +137,7 @@ class LiveSegmenter:
         self._chain: Chain | None = None  # for what follows the final sections
         self._final: list[Section] = []
         self._commands: list[tuple[int, int, str]] = []
+        self._held: list[_Span] = []  # a section that is decided, but may yet be merged with the next
         self._is_finished = False
 
     def feed(self, text: str) -> list[Section]:
@@ -145,7 +168,7 @@ class LiveSegmenter:
         """All the text so far: the final sections, and then the best guess at the rest, which may change."""
         sections, commands = list(self._final), list(self._commands)
         if not self._is_finished:
-            rest, more_commands = self._rest(is_end=False)
+            rest, more_commands = self._sections(self._rest(is_end=False))
             sections, commands = sections + rest, commands + more_commands
         return Document(self._slice(0, self._length), tuple(sections), commands=tuple(commands))
 
@@ -153,11 +176,10 @@ class LiveSegmenter:
         """End the dictation, and return the remaining sections. `current` is then the whole answer."""
         if self._is_finished:
             return []
-        rest, commands = self._rest(is_end=True)
-        self._final += rest
-        self._commands += commands
+        known = len(self._final)
+        self._make_final(self._rest(is_end=True))
         self._is_finished = True
-        return rest
+        return self._final[known:]
 
     def _slice(self, start: int, end: int) -> str:
         self._text.seek(start)
@@ -208,40 +230,47 @@ class LiveSegmenter:
         lattice, names = _constrained(read.lattice, read.headings, self._scorer.topics)
         final, guess, kept = decide(lattice, read.seam, self._max_lag, self._reach)
         self._chain = read.lattice.chain
-        for start, end, column in final:
-            self._add_final(read.cuts[start], read.cuts[end], names[column])
+        for _, _, column in final:
+            self._chain = _chain_after(self._chain, names[column], self._scorer.topics)
+        if final:
+            merges = self._request.merges
+            spans = [(read.cuts[start], read.cuts[end], names[column]) for start, end, column in final]
+            spans = _merged([*self._held, *spans], merges)
+            may_go_on = self._max_lag is None or merges.name(names[guess[0][2]]) == spans[-1][2]
+            self._held = [spans.pop()] if spans[-1][2] in merges.targets and may_go_on else []
+            self._make_final(spans)
         self._open = _only_settled(read, kept)
         if self._max_lag is not None and len(guess) > 1:
             self._wait = min(self._step, guess[0][1] + self._max_lag - guess[-1][1])
 
-    def _add_final(self, start: int, end: int, topic: str) -> None:
-        section, commands = self._section(start, end, topic)
-        self._final.append(section)
-        self._commands += commands
-        assert self._chain is not None
-        if topic in self._scorer.topics:
-            self._chain = after(self._chain, [(0, 0, self._scorer.topics.index(topic))])
-        else:  # the model cannot know what follows a topic that it lacks
-            self._chain = self._chain._replace(first=np.zeros_like(self._chain.first))
-
-    def _section(self, start: int, end: int, topic: str) -> tuple[Section, list[tuple[int, int, str]]]:
-        """A section with its heading, parts and code, and the commands in it."""
-        answer = build_answer(read_source(self._slice(start, end), self._request), [(0, topic)], self._codes)
-        return _moved(answer[0], start), [(a + start, b + start, phrase) for a, b, phrase in answer.commands]
-
-    def _rest(self, is_end: bool) -> tuple[list[Section], list[tuple[int, int, str]]]:
-        """The best sections of the open text, and their commands."""
+    def _rest(self, is_end: bool) -> list[_Span]:
+        """The best sections of all that is not final."""
         with job([]):
             read = self._read(self._length)
             if read.lattice is None:
-                return [], []
+                return []
             lattice, names = _constrained(read.lattice, read.headings, self._scorer.topics)
             lattice = within_lag(lattice, self._max_lag)
             path = in_words(lattice, best_path(lattice if is_end else open_ended(lattice))[1])
-        starts = [read.cuts[start] for start, _, _ in path]
-        spans = zip(starts, [*starts[1:], self._length], path, strict=True)
-        made = [self._section(start, end, names[column]) for start, end, (_, _, column) in spans]
-        return [section for section, _ in made], [command for _, commands in made for command in commands]
+        starts, topics = [read.cuts[start] for start, _, _ in path], [names[column] for _, _, column in path]
+        spans = zip(starts, [*starts[1:], self._length], topics, strict=True)
+        return _merged([*self._held, *spans], self._request.merges)
+
+    def _sections(self, spans: Sequence[_Span]) -> tuple[list[Section], list[tuple[int, int, str]]]:
+        """Sections with their headings, parts and codes, and the commands in them."""
+        sections, commands = [], []
+        for start, end, topic in spans:
+            answer = build_answer(
+                read_source(self._slice(start, end), self._request), [(0, topic)], self._codes
+            )
+            sections.append(_moved(answer[0], start))
+            commands += [(first + start, stop + start, phrase) for first, stop, phrase in answer.commands]
+        return sections, commands
+
+    def _make_final(self, spans: Sequence[_Span]) -> None:
+        sections, commands = self._sections(spans)
+        self._final += sections
+        self._commands += commands
 
 # %% ../../nbs/8_source/3_dictation/04_live_segmenter.ipynb #05a28646
 def _only_settled(read: _OpenText, kept: Ints) -> _OpenText:

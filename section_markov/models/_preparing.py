@@ -5,6 +5,7 @@
 # %% ../../nbs/8_source/0_one_way_through/02_preparing.ipynb #ac15278d
 from __future__ import annotations
 
+from collections import ChainMap
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -15,7 +16,15 @@ import numpy as np
 from .._jit import runs_compiled
 from ..documents import Document, InputError
 from ..generative.transitions import bigram_chain
-from ._layout import TextLayout, constrain, layout_of, place_candidates, scored_text
+from ._cue_scores import by_first_word, with_cue_scores
+from section_markov.models._layout import (
+    TextLayout,
+    constrain,
+    layout_of,
+    place_candidates,
+    scored_text,
+    spoken_layout,
+)
 from .options import text_of
 from .scorers import Blocks, Scorer
 from .searching import Probabilities, check_possible
@@ -43,6 +52,7 @@ class Request(NamedTuple):
     max_words: int | None = None
     merges: Merges = NO_MERGES
     own_topics: Sequence[str] = ()  # that the caller names without a heading
+    spoken: bool = False
 
 
 class SourceText(NamedTuple):
@@ -61,6 +71,8 @@ def read_source(item: str | Document, request: Request) -> SourceText:
     """Check a text, and find and resolve its headings."""
     text = text_of(item)
     document = item if isinstance(item, Document) else Document(text)
+    if request.spoken and request.names:
+        return SourceText(document, spoken_layout(text, request.names))
     return SourceText(document, None if request.names is None else layout_of(document, request.names))
 
 # %% ../../nbs/8_source/0_one_way_through/02_preparing.ipynb #ea6c68d9
@@ -206,6 +218,9 @@ def build_lattice(
     merges = request.merges  # a pin on a merged topic holds for all its members
     of_members = _renamed(request.pins, lambda topic: merges.members(topic, scorer.topics))
     lattice, columns = constrain(lattice, blocks, layouts if binds else {}, scorer.topics, of_members)
+    if request.spoken and binds:
+        cues = [by_first_word(layout.headings, words, index) for index, layout in layouts.items()]
+        lattice = with_cue_scores(lattice, dict(ChainMap(*cues)), columns)
     columns = [merges.name(topic) for topic in columns] if merges else columns
     if request.pins:
         pins = _renamed(request.pins, lambda topic: [merges.name(topic)])

@@ -154,6 +154,9 @@ class SectionMarkovModel(Segmenter):
     def _scorer(self) -> _GenerativeScorer:
         return _GenerativeScorer(self.topics_, self.parameters_, self.closings_, self._lexicon)
 
+    def _lookahead(self) -> int | None:
+        return self.theta_ + (self.closings_.window if self.closings_ else 0)
+
     def _cuts(self, text: str) -> tuple[Ints, Ints] | None:
         if self.closings_ or len(self.parameters_.chain.topic) > len(self.topics_):
             return None

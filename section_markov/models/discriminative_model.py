@@ -228,6 +228,9 @@ class DiscriminativeModel(Segmenter):
     def _scorer(self) -> Scorer:
         return _CrfScorer(self.topics_, self.templates_, self.gate_, self._rows, self.weights_, self._lexicon)
 
+    def _lookahead(self) -> int | None:
+        return REACH if self.method == "discriminative" else None  # an encoder reads the whole text
+
     def _cuts(self, text: str) -> tuple[Ints, Ints] | None:
         if not self.gate_ or len(self.weights_.chain.topic) > len(self.topics_):
             return None

@@ -63,10 +63,10 @@ def bundled_model() -> Segmenter:
 def segment(
     text: str | Document, *, boundaries: Boundaries | None = None, confidence: bool = False,
     pins: Iterable[Pin] = (), headings: str = "trust", topics: Grouping | FilePath | None = None,
-    min_words: int | None = None, max_words: int | None = None,
+    min_words: int | None = None, max_words: int | None = None, spoken: bool = False,
 ) -> Document:  # fmt: skip
     """Split an English clinical report with the bundled model. The options are those of `Segmenter.segment`."""
     return bundled_model().segment(
         text, boundaries=boundaries, confidence=confidence, pins=pins, headings=headings, topics=topics,
-        min_words=min_words, max_words=max_words,
+        min_words=min_words, max_words=max_words, spoken=spoken,
     )  # fmt: skip

@@ -66,6 +66,7 @@ CHECKS: dict[str, Check] = {
     "headings": one_of("trust", "only", "weigh"),
     "n": whole(1, 10_000),
     "sections": _or_none(whole(1, 10_000)),
+    "max_lag": _or_none(whole(1, 10**9)),
     "min_words": _or_none(whole(1, 100_000)),
     "max_words": _or_none(whole(1, 10**9)),
 }

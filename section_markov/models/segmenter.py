@@ -19,9 +19,11 @@ from .._types import Ints
 from ..documents import Document, FilePath, InputError
 from ..evaluation.metrics import evaluate
 from ._answers import build_answer, confidences, path_of
+from ._cue_scores import with_topic_names
 from ._familiarity import Familiarity, fit_familiarity, foreign_warning
 from ._held_back import LEAST_TO_CALIBRATE, hold_back
 from ._learnt_headings import learnt_headings
+from ._live import LiveSegmenter
 from ._pieces import within_limits
 from section_markov.models._preparing import (
     Prepared,
@@ -121,12 +123,16 @@ class Segmenter:
         """The offsets and topics of a text's best sections under the rule "auto", if one kernel can find them."""
         return None
 
+    def _lookahead(self) -> int | None:
+        """How many words past a candidate its scores depend on, or None if they need the whole text."""
+        return None
+
     # Asking
 
     def segment(
         self, text: str | Document, *, boundaries: Boundaries | None = None, confidence: bool = False,
         pins: Iterable[Pin] = (), headings: str = "trust", topics: Grouping | FilePath | None = None,
-        min_words: int | None = None, max_words: int | None = None,
+        min_words: int | None = None, max_words: int | None = None, spoken: bool = False,
     ) -> Document:  # fmt: skip
         """Split a text into sections that tile it, and name their topics.
 
@@ -139,37 +145,55 @@ class Segmenter:
         topics: your own headings, as a `Grouping` or its file. They may name topics that the model lacks, or merge some.
         min_words: make no shorter section. If a heading, a pin or the text's own length forces one, a warning says so.
         max_words: cut a longer section into pieces at its weakest joints. Each keeps its topic, and has a `path`.
+        spoken: read a dictation, in which "period", "new paragraph" and the like are commands, and headings are said.
         """
-        request = self._request(boundaries, pins, headings, topics, confidence, min_words, max_words)
+        request = self._request(boundaries, pins, headings, topics, confidence, min_words, max_words, spoken)
         return self._answers([text], request, confidence)[0]
 
     def segment_stream(
         self, texts: Iterable[str | Document], *, boundaries: Boundaries | None = None, confidence: bool = False,
         jobs: int = 1, headings: str = "trust", topics: Grouping | FilePath | None = None,
-        min_words: int | None = None, max_words: int | None = None,
+        min_words: int | None = None, max_words: int | None = None, spoken: bool = False,
     ) -> Iterator[Document]:  # fmt: skip
         """Like `segment_many`, but reads and answers as it goes, so the texts need not fit into memory."""
         check_many(texts, "texts")
         check_options(jobs=jobs)
-        request = self._request(boundaries, (), headings, topics, confidence, min_words, max_words)
+        request = self._request(boundaries, (), headings, topics, confidence, min_words, max_words, spoken)
         tasks = (partial(self._answers, batch, request, confidence) for batch in batches(texts))
         return in_order(tasks, jobs) if jobs > 1 else (answer for task in tasks for answer in task())
 
     def segment_many(
         self, texts: Iterable[str | Document], *, boundaries: Boundaries | None = None, confidence: bool = False,
         jobs: int = 1, headings: str = "trust", topics: Grouping | FilePath | None = None,
-        min_words: int | None = None, max_words: int | None = None,
+        min_words: int | None = None, max_words: int | None = None, spoken: bool = False,
     ) -> list[Document]:  # fmt: skip
         """What `segment` gives for each text, in order, but faster, on `jobs` threads. Documents keep their `id`."""
         answers = self.segment_stream(
             texts, boundaries=boundaries, confidence=confidence, jobs=jobs, headings=headings, topics=topics,
-            min_words=min_words, max_words=max_words,
+            min_words=min_words, max_words=max_words, spoken=spoken,
         )  # fmt: skip
         return list(answers)
 
+    def live(
+        self, max_lag: int | None = 30, spoken: bool = False, topics: Grouping | FilePath | None = None
+    ) -> LiveSegmenter:
+        """Segment one text while it is dictated: `feed` it pieces, look at `current`, and `finish`.
+
+        max_lag: a section is final at most this many words after its end. With None, it is final only once no
+            later word could change it. `spoken` and `topics` are as for `segment`.
+        """
+        check_options(max_lag=max_lag)
+        request = self._request(None, (), "trust", topics, spoken=spoken)
+        if (reach := self._lookahead()) is None:
+            raise InputError(
+                f"the method {self.method!r} cannot work live: use discriminative, paper or basic"
+            )
+        codes = merged_codes(self.codes_, self.topics_, request.merges)
+        return LiveSegmenter(self._scorer(), request, codes, reach, max_lag)
+
     def n_best(
         self, text: str | Document, n: int, *, boundaries: Boundaries | None = None, pins: Iterable[Pin] = (),
-        headings: str = "trust", topics: Grouping | FilePath | None = None,
+        headings: str = "trust", topics: Grouping | FilePath | None = None, spoken: bool = False,
     ) -> list[tuple[float, Document]]:  # fmt: skip
         """The `n` best distinct answers, each with its log-score, the best first.
 
@@ -177,7 +201,9 @@ class Segmenter:
         """
         check_options(n=n)
         with job([len(text_of(text))]):
-            prepared = self._prepare(text, self._request(boundaries, pins, headings, topics, True))
+            prepared = self._prepare(
+                text, self._request(boundaries, pins, headings, topics, True, spoken=spoken)
+            )
             asked = max(n, 100) if prepared.request.merges else n
             distinct: dict[object, tuple[float, Segmentation]] = {}
             for score, path in best_paths(prepared.lattice, asked) if any(prepared.best_paths()) else []:
@@ -187,7 +213,7 @@ class Segmenter:
 
     def probabilities(
         self, text: str | Document, *, boundaries: Boundaries | None = None, pins: Iterable[Pin] = (),
-        headings: str = "trust", topics: Grouping | FilePath | None = None,
+        headings: str = "trust", topics: Grouping | FilePath | None = None, spoken: bool = False,
     ) -> Probabilities:  # fmt: skip
         """The probability of a boundary and of each topic along the text, calibrated if the model is.
 
@@ -195,7 +221,9 @@ class Segmenter:
         the column of the first of them.
         """
         with job([len(text_of(text))]):
-            prepared = self._prepare(text, self._request(boundaries, pins, headings, topics, True))
+            prepared = self._prepare(
+                text, self._request(boundaries, pins, headings, topics, True, spoken=spoken)
+            )
             prepared.best_paths()  # which refuses pins that cannot hold
             return prepared.probabilities(self.temperatures_)
 
@@ -245,7 +273,7 @@ class Segmenter:
     def _request(
         self, boundaries: Boundaries | None, pins: Iterable[Pin] = (), headings: str = "weigh",
         topics: Grouping | FilePath | None = None, needs_scores: bool = False,
-        min_words: int | None = None, max_words: int | None = None,
+        min_words: int | None = None, max_words: int | None = None, spoken: bool = False,
     ) -> Request:  # fmt: skip
         """The caller's options, checked, with the model's own filled in."""
         self._check_fitted()
@@ -270,7 +298,9 @@ class Segmenter:
                 declared = {name: " | ".join(merges.members(t, self.topics_)) for name, t in declared.items()}
             names = Names({**known.topic_of, **declared}, declared, known.labelled)
         rule = self.boundaries if boundaries is None else boundaries
-        return Request(rule, pins, headings, names, min_words, max_words, merges, grouping.unheaded)
+        if spoken:
+            names = with_topic_names(names, self.topics_)
+        return Request(rule, pins, headings, names, min_words, max_words, merges, grouping.unheaded, spoken)
 
     def _merges_with(self, grouping: Grouping) -> Merges:
         return Merges(grouping.merged).over(self._merges.target_of) if grouping.merged else self._merges

@@ -90,7 +90,7 @@ def survivors(lattice: Lattice, reach: int) -> list[Segmentation]:
     """The finished sections of every path that can still become the best."""
     trellis, chain, paths = fill_table(lattice), lattice.chain, []
     for i, is_alive in enumerate(may_still_win(lattice, trellis, reach)):
-        so_far = Trellis(*(table[: i + 1] for table in trellis))
+        so_far = Trellis(trellis.entering[: i + 1], trellis.ending[: i + 1], trellis.began[: i + 1])
         states = np.flatnonzero(is_alive)
         previous = (trellis.ending[i][:, None] + chain.move[:, states]).argmax(axis=0)
         for state in states[np.unique(previous, return_index=True)[1]]:  # the others have the same past
