@@ -157,6 +157,28 @@ def segment_arguments(parser: argparse.ArgumentParser) -> None:
     either("--n-best", type=at_least(1), metavar="N", help="give the N best answers for each text")
     add("--jobs", type=at_least(1), default=1, metavar="N", help="how many cores to use (default: 1)")
     share(parser, "--model", "--headings", "--topics", "--boundaries", *_READING)
+    add = parser.add_argument_group("dictation").add_argument
+    add(
+        "--spoken",
+        action="store_true",
+        help="'period', 'new paragraph' and the like are commands, and headings are said",
+    )
+    add(
+        "--live",
+        action="store_true",
+        help="read one text as it comes, and write a JSON line for each final section",
+    )
+    add(
+        "--max-lag",
+        type=at_least(1),
+        metavar="N",
+        help="--live: a section is final N words after its end (default: 30)",
+    )
+    add(
+        "--template",
+        metavar="FILE",
+        help="a Markdown or Word file whose headings give a report's titles and their order",
+    )
     add = parser.add_argument_group("with no model, and pieces for retrieval").add_argument
     count: dict[str, Any] = {"type": at_least(1), "metavar": "N"}
     add(
@@ -216,6 +238,24 @@ def info_arguments(parser: argparse.ArgumentParser) -> None:
     share(parser, "--format")
 
 # %% ../../nbs/8_source/6_commands/01_arguments.ipynb #b0147c66
+_NOT_LIVE = (
+    "confidence n_best method min_words max_words pin cut ban boundaries template text_column id_column"
+)
+
+
+def _live_conflict(args: argparse.Namespace) -> str | None:
+    if len(args.files) > 1:
+        return "--live reads one text: give - for standard input"
+    if args.format not in (None, "jsonl") or not (
+        args.format or args.output == "-" or args.output.endswith(".jsonl")
+    ):
+        return "--live writes JSON Lines: leave out --format, and name any --output .jsonl"
+    given = [name for name in _NOT_LIVE.split() if getattr(args, name)]
+    if args.headings != "trust":
+        given.append("headings")
+    return f"--{given[0].replace('_', '-')} does not go with --live" if given else None
+
+
 def _conflict(args: argparse.Namespace) -> str | None:
     """What is wrong with flags that are each right."""
     if args.command != "segment":
@@ -226,7 +266,11 @@ def _conflict(args: argparse.Namespace) -> str | None:
         return "--sections is for --method cohesion"
     if args.n_best and (args.min_words or args.max_words):
         return "--min-words and --max-words do not go with --n-best"
-    return None
+    if args.template and args.format not in (None, "report"):
+        return "--template is for --format report"
+    if args.max_lag and not args.live:
+        return "--max-lag is for --live"
+    return _live_conflict(args) if args.live else None
 
 # %% ../../nbs/8_source/6_commands/01_arguments.ipynb #86336736
 def make_parser() -> argparse.ArgumentParser:

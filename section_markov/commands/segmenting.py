@@ -16,7 +16,8 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
-from .shared import Reporter, check_output, open_model
+from ._live import segment_live
+from .shared import Reporter, check_output, known_headings, open_model
 from ..documents import Document, InputError
 from ..io._cells import WARNING, in_batches, warning_of, with_cells
 from ..io._notices import UnfinishedFile, required
@@ -131,6 +132,7 @@ def answers_to(texts: Iterator[Document], args: Namespace, reporter: Reporter) -
     model, bans = _model_for(args, reporter), [Pin.ban(topic) for topic in args.ban]
     pins = [*bans, *map(Pin.boundary, args.cut), *(Pin.topic(topic, a, b) for a, b, topic in args.pin)]
     search = {"boundaries": args.boundaries, "headings": getattr(args, "headings", "trust")}
+    search["spoken"] = getattr(args, "spoken", False)
     search["topics"] = read_grouping(getattr(args, "topics", None))
     options: dict[str, Any] = search | {
         name: getattr(args, name, None) for name in ("confidence", "min_words", "max_words")
@@ -153,6 +155,8 @@ def answers_to(texts: Iterator[Document], args: Namespace, reporter: Reporter) -
 # %% ../../nbs/8_source/6_commands/04_segment_command.ipynb #1eed20e5
 def _format_of(args: Namespace) -> str:
     to_file = args.output != "-"
+    if getattr(args, "template", None):
+        return "report"
     format: str | None = args.format or (FORMAT_OF.get(suffix_of(args.output)) if to_file else "text")
     if format is None:
         raise InputError(f"{args.output}: its name does not say which format to write: add --format")
@@ -161,6 +165,17 @@ def _format_of(args: Namespace) -> str:
     if format == "parquet" and required("pyarrow", "parquet") and not to_file and sys.stdout.isatty():
         raise InputError("Parquet is not for a terminal: add --output")
     return format
+
+
+def _write_report(answers: Iterable[Document], args: Namespace, reporter: Reporter) -> None:
+    from section_markov.io._templates import write_report
+
+    template = getattr(args, "template", None)
+    topics = known_headings(_model_for(args, reporter), args.topics) if template else None
+    if args.output == "-":
+        write_report(answers, sys.stdout.buffer, False, template, topics)
+    else:
+        write_documents(answers, args.output, "report", template=template, topics=topics)
 
 
 def _write(answers: Iterable[Document], output: str, format: str) -> None:
@@ -179,8 +194,13 @@ def _write(answers: Iterable[Document], output: str, format: str) -> None:
 # %% ../../nbs/8_source/6_commands/04_segment_command.ipynb #eb90cba1
 def segment(args: Namespace, reporter: Reporter) -> None:
     """Segment texts and write the answers."""
+    if getattr(args, "live", False):
+        segment_live(args, reporter)
+        return
     files, format = find_files(args.files, reporter.note, reporter.error), _format_of(args)
-    check_output(args.output, [*files, args.model, getattr(args, "topics", None)])
+    check_output(
+        args.output, [*files, args.model, *(getattr(args, name, None) for name in ("topics", "template"))]
+    )
     reading: dict[str, Any] = {
         name: getattr(args, name, None) for name in ("encoding", "text_column", "id_column")
     }
@@ -210,4 +230,7 @@ def segment(args: Namespace, reporter: Reporter) -> None:
     if sys.stderr.isatty() and (args.output != "-" or not sys.stdout.isatty()):
         one_each = len(files) > 1 and not any(kind_of(path) in ("json", "table", "parquet") for path in files)
         answers = reporter.progress(answers, len(files) * (args.n_best or 1) if one_each else None)
-    _write(answers, args.output, format)
+    if format == "report":
+        _write_report(answers, args, reporter)
+    else:
+        _write(answers, args.output, format)

@@ -46,8 +46,8 @@ from ..text.words import positions_of, read_words
 
 # %% auto #0
 __all__ = ['Row', 'CORPUS', 'OURS', 'ROWS', 'seconds_for', 'interleaved', 'untrained', 'Rivals', 'pipeline_row', 'typed_row',
-           'decoder_row', 'training_row', 'cohesion_row', 'stages_row', 'two_cores_row', 'length_row', 'memory_row',
-           'startup_row', 'hardware', 'store_rows', 'main']
+           'decoder_row', 'training_row', 'cohesion_row', 'stages_row', 'two_cores_row', 'length_row', 'live_row',
+           'memory_row', 'startup_row', 'hardware', 'store_rows', 'main']
 
 # %% ../../nbs/8_source/7_experiments/13_benchmark.ipynb #35e00f90
 Row = dict[str, Any]
@@ -227,6 +227,22 @@ def length_row(bench: Rivals, method: str) -> Row:
     return {"ratio": seconds["1000000"] / seconds["100000"] / 10, "seconds": seconds}
 
 # %% ../../nbs/8_source/7_experiments/13_benchmark.ipynb #d6edf7d1
+def live_row(bench: Rivals, method: str) -> Row:
+    """The time for each of the last 1,000 words of a dictation of 20,000, over that in one of 2,000. They are the same words."""
+    words = re.findall(r"\w+\W*", bench.long_text(20_000))
+    timed, turns = words[1_000:2_000], []
+    for _ in range(bench.rounds):
+        turn = {}
+        for name, before in (("2000", words[:1_000]), ("20000", [*words[2_000:], *words[:1_000]])):
+            live = bench.model(method).live()
+            live.feed("".join(before))
+            turn[name] = seconds_for(partial(_each, live.feed, timed)) / len(timed)
+        turns.append(turn)
+    seconds = {name: median(turn[name] for turn in turns) for name in turns[0]}
+    microseconds = {name: 1e6 * each for name, each in seconds.items()}
+    return {"ratio": seconds["20000"] / seconds["2000"], "microseconds_a_word": microseconds}
+
+
 def memory_row(bench: Rivals, method: str) -> Row:
     """The peak memory of segmenting a million words, without confidence and with it, once the kernels are compiled."""
     for warming in ("word", bench.long_text(1_000_000)):
@@ -264,6 +280,7 @@ ROWS: dict[str, Callable[[Rivals], Row]] = {
     "cohesion": cohesion_row,
     "two_cores": lambda bench: {method: two_cores_row(bench, method) for method in OURS},
     "length": lambda bench: {method: length_row(bench, method) for method in OURS},
+    "live": lambda bench: {method: live_row(bench, method) for method in OURS},
     "memory": lambda bench: {method: memory_row(bench, method) for method in OURS},
     "table_memory": lambda _: table_memory_row(),
     "startup": startup_row,

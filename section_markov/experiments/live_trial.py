@@ -19,11 +19,12 @@ from ..models.segmenter import Segmenter
 from ..structure._spoken_commands import find_commands
 
 # %% auto #0
-__all__ = ['LAGS', 'DEFAULT_LAG', 'REPORTS_ON_CURVE', 'live_answer', 'error_against_lag', 'said_aloud', 'in_written_offsets',
+__all__ = ['LAGS', 'DEFAULT_LAG', 'LONGEST_ON_CURVE', 'live_answer', 'error_against_lag', 'said_aloud', 'in_written_offsets',
            'spoken_punctuation', 'command_errors', 'live_trial']
 
 # %% ../../nbs/8_source/3_dictation/07_live_trial.ipynb #cbaa0f8f
-LAGS, DEFAULT_LAG, REPORTS_ON_CURVE = (6, 15, 30, 60, 120), 30, 40
+LAGS, DEFAULT_LAG = (1, 3, 6, 15, 30, 60), 30
+LONGEST_ON_CURVE = 400  # words
 
 
 def live_answer(model: Segmenter, text: str, max_lag: int | None, spoken: bool = False) -> Document:
@@ -35,15 +36,18 @@ def live_answer(model: Segmenter, text: str, max_lag: int | None, spoken: bool =
 
 
 def error_against_lag(model: Segmenter, reports: Sequence[Document], lags: Sequence[int]) -> dict[str, Any]:
-    """The WLER at each lag, and on the whole text."""
-    live = {
-        str(lag): compare(reports, [live_answer(model, r.text, lag) for r in reports]).wler for lag in lags
-    }
-    return {
-        "reports": len(reports),
-        "whole": compare(reports, model.segment_many(reports)).wler,
-        "live": live,
-    }
+    """The error rates at each lag, and on the whole text."""
+
+    def rates(answers: Sequence[Document]) -> dict[str, float]:
+        metrics = compare(reports, answers)
+        return {"wler": metrics.wler, "coaer": metrics.coaer}
+
+    live = {str(lag): rates([live_answer(model, report.text, lag) for report in reports]) for lag in lags}
+    return {"reports": len(reports), "whole": rates(model.segment_many(reports)), "live": live}
+
+
+def _shorter(reports: Sequence[Document]) -> list[Document]:
+    return [report for report in reports if len(report.text.split()) <= LONGEST_ON_CURVE]
 
 # %% ../../nbs/8_source/3_dictation/07_live_trial.ipynb #ed1f1010
 _COMMAND_FOR = {".": "period", ",": "comma", ":": "colon", ";": "semicolon", "?": "question mark"}
@@ -109,9 +113,7 @@ def live_trial() -> dict[str, Any]:
     model, dictated = load_model("bundled"), load_corpus("mtsamples-dictated", "test")
     corpora = {"dictated": dictated, "recognised": load_corpus("mtsamples-asr", "test")}
     return {
-        "curve": {
-            name: error_against_lag(model, each[:REPORTS_ON_CURVE], LAGS) for name, each in corpora.items()
-        },
+        "curve": {name: error_against_lag(model, _shorter(each), LAGS) for name, each in corpora.items()},
         "default": {name: error_against_lag(model, each, [DEFAULT_LAG]) for name, each in corpora.items()},
         "spoken": spoken_punctuation(model, dictated),
         "commands": command_errors(model, [*load_corpus("mtsamples-dictated", "dev"), *dictated]),

@@ -19,6 +19,7 @@ from .reading import read_texts
 from ..models.model_files import BUNDLED
 from ..structure._finding import find
 from ..structure._resolver import Names
+from ..structure._spoken_commands import COMMAND_WORDS
 from ..structure.heading_groups import Grouping, as_grouping
 from ..structure.headings import name_of
 
@@ -87,9 +88,8 @@ def filled(template: Template, entries: Sequence[Entry]) -> list[Entry]:
     """A report's entries under the template's titles, and in its order."""
     texts: dict[int, list[str]] = {}
     others = []
-    level = min(
-        slot.level for slot in template.slots[1:] or template.slots
-    )  # the first may be the report's title
+    below_title = template.slots[1:] or template.slots
+    level = min(slot.level for slot in below_title)
     for entry in entries:
         if (number := _slot_for(entry, template)) is None:
             others.append(entry._replace(level=level, flag=NOT_IN_TEMPLATE))
@@ -105,7 +105,7 @@ def filled(template: Template, entries: Sequence[Entry]) -> list[Entry]:
 # %% ../../nbs/8_source/3_dictation/06_templates.ipynb #b364f94b
 def _reports(documents: Iterable[Document], template: Template | None) -> Iterator[list[Entry]]:
     for document in documents:
-        if not document.sections and re.search(r"\w", document.text) and not document.commands:
+        if not document.sections and not COMMAND_WORDS.issuperset(name_of(document.text).split()):
             raise InputError(f"{document.id or 'the text'}: a report needs sections, so segment it first")
         yield filled(template, entries_of(document)) if template else entries_of(document)
 

@@ -291,6 +291,8 @@ def write_documents(
     """
     name = os.fspath(path)
     format = format or ("report" if template else FORMAT_OF.get(suffix_of(name)))
+    if template and suffix_of(name) not in (".md", ".markdown", ".txt", ".docx", ""):
+        raise InputError(f"{name}: a report is Markdown or Word, so name it .md or .docx")
     if template and format != "report":
         raise InputError(f"a template is for the format report, not {format}")
     if format not in FORMATS:

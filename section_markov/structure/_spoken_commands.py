@@ -37,12 +37,15 @@ _DETERMINERS = _words("a an the another each every any his my our their whose")
 _BEFORE_PERIOD = _words(
     """menstrual menses postoperative preoperative perioperative intraoperative operative postop op postpartum
     antepartum peripartum perinatal prenatal antenatal postnatal neonatal newborn postictal ictal interictal
-    postprocedure procedural recovery recuperative convalescent refractory incubation latency latent observation
-    monitoring recording waiting washout trial grace window study reporting rest sleep healing transition
+    postprocedure procedural recuperative convalescent refractory incubation latency latent waiting washout grace
     brief short shorter long longer longest lengthy prolonged extended extensive limited initial interim
-    first second last next same this that her some certain missed heavy late irregular painful
-    hour minute min month week day year time"""
+    first second last next same this that her some certain missed heavy late irregular painful recovery"""
 )
+# These end many a sentence, so they need a determiner as well: "a rest period", but "bed rest period".
+_KINDS_OF_PERIOD = _words(
+    "observation monitoring recording trial window study reporting rest sleep healing therapy"
+)
+_UNITS = _words("minute min hour day week month year")
 _BEFORE_COLON = _words(
     """sigmoid rectosigmoid transverse ascending descending right left proximal distal mid entire whole remaining
     spastic irritable redundant tortuous dilated distended normal appearing partial large her this
@@ -64,8 +67,11 @@ def _is_noun_period(before: list[str], after: str) -> bool:
         return True
     if last == "time":  # "at this time" ends many a sentence
         return before[-3:-2] != ["at"]
-    if last in ("day", "week", "month", "year", "hour", "minute"):  # "a two week period", but "twice a day"
-        return not _DETERMINERS.isdisjoint([*before[-4:-2], ""]) or before[-3:-2] in (["this"], ["that"])
+    determiners = _DETERMINERS | {"this", "that", "her"}
+    if last in _UNITS:  # "a two week period", but "twice a day"
+        return not determiners.isdisjoint(before[-4:-2])
+    if last in _KINDS_OF_PERIOD:
+        return not determiners.isdisjoint(before[-3:-1])
     return last in _BEFORE_PERIOD
 
 
