@@ -1,6 +1,7 @@
 """Spoken commands and headings, and the report that is written from them."""
 
 import re
+from itertools import pairwise
 
 import docx
 import pytest
@@ -123,7 +124,8 @@ def test_a_transcript_keeps_its_commands(tmp_path, capsys):
     assert capsys.readouterr().out.startswith("## Chief complaint\n\nChest pain.\n")
 
 
-WORDS = "plan|allergies|wound care|history|of|the|sigmoid|menstrual|cancer|rest|ßa|pH|p.o.|.5|-3|*b*|<i>|# x|1.|,|\n|new|é"
+WORDS = "plan|allergies|wound care|history|of|the|sigmoid|menstrual|cancer|rest|"
+WORDS += "ßa|pH|p.o.|.5|-3|*b*|<i>|# x|1.|,|\n|new|é"
 dictations = st.lists(st.sampled_from([*WORDS.split("|"), *MARKS]), max_size=30).map(" ".join)
 
 
@@ -146,11 +148,7 @@ def test_no_word_but_a_command_or_a_cue_is_dropped_or_changed(said, max_lag):
     for start, end in (section.heading_span for section in answer if section.heading_span):
         rest[start:end] = " " * (end - start)
     tokens = MarkdownIt().parse("".join(as_report([answer])))
-    paragraphs = [
-        inline
-        for opening, inline in zip(tokens, tokens[1:], strict=False)
-        if opening.type == "paragraph_open"
-    ]
+    paragraphs = [inline for opening, inline in pairwise(tokens) if opening.type == "paragraph_open"]
     assert {child.type for inline in paragraphs for child in inline.children} <= {"text", "hardbreak"}
     shown = " ".join(child.content for inline in paragraphs for child in inline.children)
     assert words_in(shown) == (words_in("".join(rest)) if answer.sections else [])
@@ -168,8 +166,8 @@ def here(tmp_path, monkeypatch):
 def test_a_template_gives_titles_and_order_and_flags_the_rest(here, capsys):
     assert main(["segment", "said.txt", "--spoken", "--template", "t.md"]) == 0
     assert capsys.readouterr().out.split("\n\n") == [
-        "# Note", "## Drug allergies", "Latex.", "## Medications", r"*\[Not dictated]*", "## Reason for visit", "Chest pain.",
-        "## Plan", r"*\[Not in the template]*", "Rest.\n",
+        "# Note", "## Drug allergies", "Latex.", "## Medications", r"*\[Not dictated]*",
+        "## Reason for visit", "Chest pain.", "## Plan", r"*\[Not in the template]*", "Rest.\n",
     ]  # fmt: skip
 
 
@@ -191,7 +189,8 @@ def test_a_word_template_lends_its_header_but_not_its_text(here, capsys):
 
 
 def test_an_unknown_heading_is_kept_and_repeats_are_joined(here):
-    said = "next heading allergies latex period next heading ward jobs colon ring home period next heading allergies nuts"
+    said = "next heading allergies latex period next heading ward jobs colon ring home period "
+    said += "next heading allergies nuts"
     sm.write_documents(spoken(said), "out.md", template="t.md")
     report = (here / "out.md").read_text()
     assert "Latex.\n\nNuts" in report and "## Ward jobs\n\n*\\[Not in the template]*\n\nRing home." in report
@@ -222,3 +221,9 @@ def test_a_bad_template_is_refused(flags, complaint, here, capsys):
     (here / "empty.md").write_text("just a sentence, and no more.\n")
     assert main(["segment", "said.txt", *flags.split()])
     assert complaint in capsys.readouterr().err
+
+
+def test_several_reports_in_one_file_are_named(here, capsys):
+    (here / "other.txt").write_text("plan colon rest")
+    assert main(["segment", "said.txt", "other.txt", "--spoken", "--format", "report"]) == 0
+    assert re.findall(r"(?m)^# (.*)", capsys.readouterr().out) == ["said.txt", "other.txt"]

@@ -146,7 +146,8 @@ def test_typed_headings_and_own_topics_hold_live():
 
 @pytest.mark.parametrize("max_lag", [4, None])
 def test_merged_neighbours_are_one_section(max_lag):
-    said = "next heading assessment a cold period next heading impression it is viral and mild period next heading plan rest"
+    said = "next heading assessment a cold period next heading impression it is viral and mild period "
+    said += "next heading plan rest"
     topics = sm.Grouping({}, merged={"impression": "assessment"})
     answer = dictated(BUNDLED, said, max_lag=max_lag, spoken=True, topics=topics)
     assert answer.topics == BUNDLED.segment(said, spoken=True, topics=topics).topics == ["assessment", "plan"]

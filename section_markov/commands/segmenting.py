@@ -168,12 +168,12 @@ def _format_of(args: Namespace) -> str:
 
 
 def _write_report(answers: Iterable[Document], args: Namespace, reporter: Reporter) -> None:
-    from section_markov.io._templates import write_report
+    from section_markov.io._templates import as_report, read_template
 
     template = getattr(args, "template", None)
     topics = known_headings(_model_for(args, reporter), args.topics) if template else None
     if args.output == "-":
-        write_report(answers, sys.stdout.buffer, False, template, topics)
+        sys.stdout.writelines(as_report(answers, read_template(template, topics) if template else None))
     else:
         write_documents(answers, args.output, "report", template=template, topics=topics)
 

@@ -9,11 +9,12 @@ import os
 import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, islice, pairwise
 from typing import IO, NamedTuple
 
 from ..documents import Document, FilePath, InputError
 from ._report import Entry, entries_of, markdown_report, word_report
+from .escaping import one_line
 from .folders import suffix_of
 from .reading import read_texts
 from ..models.model_files import BUNDLED
@@ -104,10 +105,14 @@ def filled(template: Template, entries: Sequence[Entry]) -> list[Entry]:
 
 # %% ../../nbs/8_source/3_dictation/06_templates.ipynb #b364f94b
 def _reports(documents: Iterable[Document], template: Template | None) -> Iterator[list[Entry]]:
-    for document in documents:
+    """The entries of each report. If there are several, each stands under its document's name."""
+    rest = iter(documents)
+    first_two = list(islice(rest, 2))
+    for document in chain(first_two, rest):
         if not document.sections and not COMMAND_WORDS.issuperset(name_of(document.text).split()):
             raise InputError(f"{document.id or 'the text'}: a report needs sections, so segment it first")
-        yield filled(template, entries_of(document)) if template else entries_of(document)
+        name = [Entry(one_line(document.id), "", level=1)] if document.id and len(first_two) > 1 else []
+        yield name + (filled(template, entries_of(document)) if template else entries_of(document))
 
 
 def as_report(documents: Iterable[Document], template: Template | None = None) -> Iterator[str]:
