@@ -68,6 +68,11 @@ def test_words_stay_words(said):
     assert text_of(said).lower() == said
 
 
+def test_a_recognisers_comma_does_not_hide_a_colon():
+    answer = spoken("Allergies, colon. None. Findings: rectum, colon. Liver, colon.")
+    assert [entry.text for entry in entries_of(answer)] == ["None.", "Rectum, colon. Liver, colon."]
+
+
 def test_the_cue_is_the_heading_and_offsets_are_as_given():
     answer = spoken(SAID)
     assert answer.topics == ["chief_complaint", "plan", "allergies"]

@@ -24,7 +24,7 @@ __all__ = ['LAGS', 'DEFAULT_LAG', 'LONGEST_ON_CURVE', 'live_answer', 'error_agai
 
 # %% ../../nbs/8_source/3_dictation/07_live_trial.ipynb #cbaa0f8f
 LAGS, DEFAULT_LAG = (1, 3, 6, 15, 30, 60), 30
-LONGEST_ON_CURVE = 400  # words
+LONGEST_ON_CURVE = 300  # words
 
 
 def live_answer(model: Segmenter, text: str, max_lag: int | None, spoken: bool = False) -> Document:

@@ -18,7 +18,7 @@ from ..text.words import Words, words_at
 __all__ = ['PARAGRAPH_BONUS', 'NAME_BONUS', 'DECLARED_BONUS', 'with_cue_scores', 'by_first_word', 'with_topic_names']
 
 # %% ../../nbs/8_source/3_dictation/03_cue_scores.ipynb #70636164
-PARAGRAPH_BONUS, NAME_BONUS, DECLARED_BONUS = 2.0, 2.0, 12.0
+PARAGRAPH_BONUS, NAME_BONUS, DECLARED_BONUS = 2.0, 4.0, 12.0
 
 
 def with_cue_scores(lattice: Lattice, cues: Mapping[int, Resolved], columns: Sequence[str]) -> Lattice:

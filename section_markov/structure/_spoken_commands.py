@@ -6,8 +6,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Mapping
 from typing import NamedTuple
+
+from .headings import NO_SECTION
 
 # %% auto #0
 __all__ = ['MARKS', 'COMMAND_WORDS', 'Command', 'find_commands', 'with_marks']
@@ -112,17 +114,25 @@ _NEXT_WORD = re.compile(r"\s+(\w+)")
 _CLAUSE_END = re.compile(r"[.,;:?!](?:\s|$)")
 
 
-def find_commands(text: str, names: Container[str] = ()) -> list[Command]:
-    """The commands in a dictation, in order. `names` are those of the headings that a colon may follow."""
+def _words_before(text: str, names: Mapping[str, str]) -> list[str]:
+    """The words of a text's last clause. A recogniser may put a comma after a heading's name, and that ends none."""
+    sentence = re.split(r"[.?!]\s|\n", text)[-1].rstrip().lower()
+    name = sentence.removesuffix(",").strip()
+    clause = name if names.get(name, NO_SECTION) != NO_SECTION else _CLAUSE_END.split(text.lower())[-1]
+    return re.findall(r"\w+", clause)
+
+
+def find_commands(text: str, names: Mapping[str, str]) -> list[Command]:
+    """The commands in a dictation, in order. `names` has the topic of each heading that a colon may follow."""
     commands: list[Command] = []
     for match in _PHRASE.finditer(text):
         (start, end), phrase = match.span(), " ".join(match[0].lower().split())
         reached = commands[-1].end if commands else 0
-        clause = _CLAUSE_END.split(text[max(reached, start - 100) : start])[-1]
-        following = _NEXT_WORD.match(text, end)
-        if _is_word(
-            phrase, re.findall(r"\w+", clause.lower()), following[1].lower() if following else "", names
-        ):
+        before, following = (
+            _words_before(text[max(reached, start - 100) : start], names),
+            _NEXT_WORD.match(text, end),
+        )
+        if _is_word(phrase, before, following[1].lower() if following else "", names):
             continue
         if not MARKS[phrase].isspace():  # the speaker's mark replaces the recogniser's
             start = reached + len(text[reached:start].rstrip().removesuffix(",").removesuffix("."))
@@ -136,6 +146,11 @@ def with_marks(text: str, commands: Iterable[Command]) -> str:
     """A text of the same length, with a mark in place of each command."""
     pieces, reached = [], 0
     for start, end, phrase in commands:
-        pieces += [text[reached:start], MARKS[phrase].ljust(end - start)]
+        mark = MARKS[phrase]
+        # A section starts after a line end, and must not start inside a command.
+        pieces += [
+            text[reached:start],
+            mark.rjust(end - start) if mark.isspace() else mark.ljust(end - start),
+        ]
         reached = end
     return "".join([*pieces, text[reached:]])

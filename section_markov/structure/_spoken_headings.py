@@ -59,7 +59,9 @@ class Speech(NamedTuple):
     def clause_end(self, first: int) -> int:
         """The word after the longest name that could start at `first`."""
         stop, most = first + 1, min(first + _LONGEST_NAME, len(self.words))
-        while stop < most and not re.search(r"[.?!:;\n]", self.marks(stop)):
+        while stop < most and not re.search(
+            r"[.?!:;\n]|, {3}", self.marks(stop)
+        ):  # a spoken comma leaves spaces
             stop += 1
         return stop
 
