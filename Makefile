@@ -69,6 +69,7 @@ peers: .venv/dev ## Tune and score CRFsuite on every corpus
 
 bench: .venv/dev ## Time the package and its peers
 	$(BIN)/python -m section_markov.experiments.benchmark
+	$(BIN)/python -m section_markov.experiments.review_speed
 
 tricks: .venv/dev ## Time the kernels with and without each trick
 	$(BIN)/python -m section_markov.experiments.tricks

@@ -35,7 +35,7 @@ def test_an_experiment_runs_at_toy_size_and_its_stored_result_is_current(name):
 
 def test_every_stored_result_comes_from_an_experiment():
     names = {path.stem for path in results_folder().glob("*.json")}
-    assert names - {"benchmark", "tricks", "encoder"} == set(
+    assert names - {"benchmark", "tricks", "encoder", "review_speed"} == set(
         reproduce.EXPERIMENTS
     )  # these have targets of their own
 

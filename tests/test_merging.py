@@ -77,7 +77,9 @@ def test_a_pin_may_name_a_topic_that_has_no_heading():
 
 
 def test_evaluate_scores_merged_topics_as_one(tmp_path, capsys):
-    note = sm.Document.from_parts([("impression", "ASSESSMENT: A sprain."), ("plan", "PLAN: Ice.")], glue="\n")
+    note = sm.Document.from_parts(
+        [("impression", "ASSESSMENT: A sprain."), ("plan", "PLAN: Ice.")], glue="\n"
+    )
     assert sm.evaluate(MODEL, [note]).wler > 0 and sm.evaluate(MODEL, [note], topics=MERGED).wler == 0
     sm.write_documents([note], corpus := tmp_path / "notes.jsonl")
     (topics := tmp_path / "topics.txt").write_text(MERGED.to_text())

@@ -34,7 +34,10 @@ def test_a_heading_is_declared_once_and_the_users_file_keeps_its_lines(tmp_path)
     (path := tmp_path / "topics.txt").write_text(own := "# Café\n[assessment]\n@impression\n", "utf-16")
     with start(tmp_path) as session:
         listed = session.headings()
-        assert [(h["name"], h["count"]) for h in listed["headings"]] == [("ward jobs", 2), ("safeguarding", 1)]
+        assert [(h["name"], h["count"]) for h in listed["headings"]] == [
+            ("ward jobs", 2),
+            ("safeguarding", 1),
+        ]
         assert listed["headings"][0]["example"] == "Chase bloods." and "impression" not in listed["topics"]
         session.declare("ward jobs", "jobs")
         assert topics_of(session.note(0)) == topics_of(session.note(1)) == ["medications", "jobs", "plan"]
@@ -78,10 +81,15 @@ def test_a_transcript_shows_its_times_and_html_no_tags(tmp_path):
         "WEBVTT\n\n00:01.000 --> 00:04.000\nShe is allergic to latex.\n\n01:05.000 --> 01:09.000\nThe plan is rest.\n"
     )
     transcript = sm.read_transcript(path)
-    assert [each["time"] for each in drawing(transcript, MODEL.segment(transcript))] == ["00:00:01", "00:01:05"]
+    assert [each["time"] for each in drawing(transcript, MODEL.segment(transcript))] == [
+        "00:00:01",
+        "00:01:05",
+    ]
     page = sm.Document("<h2>Plan</h2><p>Rest &amp; <b>ice</b>. Then walk.</p><script>no()</script>")
     (section,) = drawing(page, MODEL.segment(page))
-    assert "".join(text for _, _, text in section["sentences"]).split() == "Plan Rest & ice. Then walk.".split()
+    assert (
+        "".join(text for _, _, text in section["sentences"]).split() == "Plan Rest & ice. Then walk.".split()
+    )
 
 
 @pytest.fixture

@@ -228,6 +228,12 @@ def review_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="the topics file to read and add to (default: topics.txt beside the output)",
     )
+    add(
+        "--order",
+        choices=("doubtful", "random"),
+        default="doubtful",
+        help="the most doubtful notes first (default), or at random, as a test set needs",
+    )
     add("--port", type=at_least(0), default=0, metavar="N", help="on this machine (default: any free one)")
     share(parser, "--model", "--headings", "--boundaries", *_READING)
 

@@ -9,7 +9,7 @@ import random
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import pairwise
-from statistics import mean
+from statistics import mean, stdev
 
 from ..datasets.corpora import load_corpus
 from ..documents import Document
@@ -21,10 +21,11 @@ from ..models.segmenter import Segmenter
 from ..results import Result
 from ..review.editing import doubt, sentence_starts
 from ..search.pins import Pin
+from ..structure._merging import Merges
 from ..structure.heading_groups import Grouping
 
 # %% auto #0
-__all__ = ['SIZES', 'DRAWS', 'topics_at', 'corrections_without_search', 'corrections_with_search', 'errors_by_order',
+__all__ = ['SIZES', 'DRAWS', 'MERGED', 'topics_at', 'corrections_without_search', 'corrections_with_search', 'errors_by_order',
            'with_spoilt_headings', 'errors_by_mode', 'review_trial']
 
 # %% ../../nbs/8_source/6_review/05_review_trial.ipynb #753a96ca
@@ -69,7 +70,7 @@ def corrections_with_search(model: Segmenter, truth: Document) -> int:
     return len(pins)
 
 # %% ../../nbs/8_source/6_review/05_review_trial.ipynb #c310ebb6
-SIZES, DRAWS = (5, 10, 20), 5
+SIZES, DRAWS = (5, 10, 20), 8
 
 
 def errors_by_order(model: Segmenter, pool: Sequence[Document], test: Sequence[Document]) -> Result:
@@ -78,16 +79,17 @@ def errors_by_order(model: Segmenter, pool: Sequence[Document], test: Sequence[D
     def error(notes: Sequence[Document]) -> float:
         return evaluate(DiscriminativeModel(start_from=model).fit(notes, calibrate=False), test).wler
 
-    ranked = sorted(pool, key=lambda note: -doubt(model.segment(note.text, confidence=True)))
-    shuffled = [random.Random(seed).sample(pool, len(pool)) for seed in range(DRAWS)]
-    results = {}
+    doubts = [doubt(model.segment(note.text, confidence=True)) for note in pool]
+    count = min(len(pool), max(3 * len(pool) // 4, *SIZES))
+    draws = DRAWS if len(test) > 20 else 2  # the check for stale results runs this on a toy corpus
+    shuffled = [random.Random(seed).sample(range(len(pool)), count) for seed in range(draws)]
+    orders = {"random": shuffled, "doubtful": [sorted(order, key=lambda n: -doubts[n]) for order in shuffled]}
+    results: Result = {}
     for size in SIZES:
-        drawn = [error(order[:size]) for order in shuffled]
-        results[str(size)] = {
-            "doubtful": error(ranked[:size]),
-            "random": mean(drawn),
-            "range": [min(drawn), max(drawn)],
-        }
+        errors = {name: [error([pool[n] for n in order[:size]]) for order in orders[name]] for name in orders}
+        gaps = [a - b for a, b in zip(errors["doubtful"], errors["random"], strict=True)]
+        results[str(size)] = {name: mean(errors[name]) for name in orders}
+        results[str(size)]["standard error"] = stdev(gaps) / draws**0.5  # of the difference
     return results
 
 # %% ../../nbs/8_source/6_review/05_review_trial.ipynb #d04235b8
@@ -111,21 +113,30 @@ def errors_by_mode(model: Segmenter, typed: Sequence[Document]) -> Result:
     results = {}
     for form, shares in forms.items():
         notes = [with_spoilt_headings(note, *shares, random.Random(n)) for n, note in enumerate(typed)]
-        texts = [note.text for note in notes]
+        notes, texts = model.merge_topics(notes), [note.text for note in notes]
         results[form] = {
             mode: compare(notes, model.segment_many(texts, headings=mode)).wler for mode in ("trust", "weigh")
         }
     return results
 
 # %% ../../nbs/8_source/6_review/05_review_trial.ipynb #11bf6a4c
+# Without its heading, the end of an ACI note is "assessment and plan" or two sections at the writer's whim.
+MERGED = {
+    "aci": dict.fromkeys(["assessment", "impression", "plan"], "assessment_and_plan"),
+    "primock": {"assessment": "impression"},
+}
+
+
 def review_trial() -> Result:
     """All three measurements, at each of two sites."""
     model = fit_clinical(training_notes(["mtsamples"], 8), epochs=3)
     model._calibrate([], load_corpus("mtsamples-bare", "dev")[:100], False)
-    results = {}
-    for site in ("aci", "primock"):
+    results: Result = {}
+    for site, merged in MERGED.items():
+        model._merges = Merges(merged)  # as if the site's topics file were passed to every call
+
         pool, test = (
-            [without_headings(note) for note in typed_notes(site, split)] for split in ("train", "test")
+            model.merge_topics(map(without_headings, typed_notes(site, s))) for s in ("train", "test")
         )
         results[site] = {
             "notes": {"pool": len(pool), "test": len(test)},
@@ -137,4 +148,9 @@ def review_trial() -> Result:
             "adapted": errors_by_order(model, pool, test),
             "headings": errors_by_mode(model, typed_notes(site, "test")),
         }
+        if site == "aci":
+            mixed = [
+                without_headings(n) if i % 4 == 0 else n for i, n in enumerate(typed_notes(site, "train"))
+            ]
+            results[site]["adapted, mostly headed"] = errors_by_order(model, model.merge_topics(mixed), test)
     return results

@@ -30,6 +30,7 @@ EXPERIMENTS = {  # the name of the stored result: module in this package, and fu
     "without_aci": "experiments.transfer:without_aci",
     "transfer": "experiments.transfer:transfer_steps",
     "adapting_to_a_site": "experiments.card:adapting_to_a_site",
+    "review": "experiments._review_trial:review_trial",
     "medspacy": "experiments.sectionizer:against_medspacy",
     "live": "experiments.live_trial:live_trial",
     "other_corpora": "experiments.limits:other_corpora",

@@ -180,7 +180,14 @@ def run_review(args: Namespace, reporter: Reporter) -> None:
         raise InputError(f"cannot listen on port {args.port} ({error}): leave out --port") from None
     with server:
         session = Session(
-            texts, model, output, topics, notices, headings=args.headings, boundaries=args.boundaries
+            texts,
+            model,
+            output,
+            topics,
+            notices,
+            args.order,
+            headings=args.headings,
+            boundaries=args.boundaries,
         )
         server.call = session.call
         with suppress(KeyboardInterrupt):

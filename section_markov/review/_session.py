@@ -103,11 +103,11 @@ class Session:
 
     def __init__(
         self, texts: Iterator[Document], model: Segmenter, output: Path, topics: Path, notices: list[str],
-        **options: Any,
+        order: str = "doubtful", **options: Any,
     ) -> None:  # fmt: skip
         self.model, self.options, self.notices, self._texts = model, options, notices, texts
         self.corrections, self.topics_file = Corrections(output), TopicsFile(topics)
-        self._store = NoteStore(output.parent)
+        self._store, self._is_random = NoteStore(output.parent), order == "random"
         self._keys: list[str] = []  # of each note
         self._number_of: dict[str, int] = {}
         self._doubts: dict[int, float] = {}
@@ -262,12 +262,17 @@ class Session:
         self._rank_again(self.topics_file.undo())
 
     def next_note(self) -> dict[str, Any] | None:
-        """A note that was left unfinished, or else the most doubtful so far."""
+        """A note that was left unfinished, or else the first in order of those read so far."""
         accepted, drafts = self.corrections.accepted, self.corrections.drafts
+
+        def priority(number: int) -> tuple[bool, float, str]:
+            key = self._keys[number]  # a hash, and so a random order that a restart keeps
+            return key in drafts, 0 if self._is_random else self._doubts.get(number, -1), key
+
         waiting = [
             n for n, key in enumerate(list(self._keys)) if n not in self._passed and key not in accepted
         ]
-        number = max(waiting, key=lambda n: (self._keys[n] in drafts, self._doubts.get(n, -1)), default=None)
+        number = max(waiting, key=priority, default=None)
         return None if number is None else self.note(number)
 
     def _drawn(self, number: int, pins: object, by_word: bool = False) -> dict[str, Any]:

@@ -124,5 +124,8 @@ def test_the_whole_loop(browser, environment, tmp_path):
     run("segment notes --model local.npz --format wide --output study.csv")
     with open(tmp_path / "study.csv", encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))
-    assert len(rows) == 10 and (rows[9]["medications"], rows[9]["allergies"]) == ("Metformin 50 mg daily.", "None known.")
+    assert len(rows) == 10 and (rows[9]["medications"], rows[9]["allergies"]) == (
+        "Metformin 50 mg daily.",
+        "None known.",
+    )
     assert rows[9]["billing"] == "The invoice goes to insurer number 9."
