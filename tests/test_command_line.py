@@ -310,7 +310,7 @@ def test_foreign_texts_get_one_warning_that_names_the_model(run, folder, monkeyp
     foreign = sm.Document("The compiler caches each module until its source file changes. " * 12, id="design")
     assert not run("segment test.jsonl --model m.npz")[1]
     for at_first in (1000, 4):
-        monkeypatch.setattr(segmenting, "_CHECKED_AT_FIRST", at_first)
+        monkeypatch.setattr(segmenting, "_WARN_AFTER", at_first)
         sm.write_documents([*example_reports(5), *[foreign] * 40], folder / "foreign.jsonl")
         out, (warning,) = run("segment foreign.jsonl --model m.npz --format jsonl")
         assert len(records(out)) == 45 and "design" in warning and "m.npz" in warning

@@ -19,9 +19,9 @@ BARE = "😀 She has had a cough since Monday. Her neighbour came by. It may be 
 NOTES = [*HEADED, BARE, HEADED[0], " ", "ALLERGIES:\nLatex.\n\nSAFEGUARDING:\nNo concerns.\n\nPLAN:\nRest."]
 
 
-def start(folder, texts=NOTES):
+def start(folder, texts=NOTES, order="doubtful"):
     notes = (sm.Document(text, id=f"note {number}") for number, text in enumerate(texts))
-    session = Session(notes, MODEL, folder / "corrected.jsonl", folder / "topics.txt", [])
+    session = Session(notes, MODEL, folder / "corrected.jsonl", folder / "topics.txt", [], order)
     assert session._is_ready.wait(300)
     return closing(session)
 
@@ -68,6 +68,17 @@ def test_accepted_notes_and_unfinished_pins_outlive_the_session(tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["corrected.jsonl", "topics.txt"]
 
 
+def test_a_random_order_ignores_doubt_and_survives_a_restart(tmp_path):
+    def names(order):
+        with start(tmp_path, [f"PLAN: Rest {n} days." for n in range(9)] + [BARE], order) as session:
+            while note := session.next_note():
+                session.skip(note["number"])
+                yield note["name"]
+
+    assert list(names("random")) == list(names("random")) != list(names("doubtful"))
+    assert list(names("random")) != sorted(names("random"))
+
+
 def test_the_first_note_does_not_wait_for_the_last(tmp_path):
     def endless():
         yield from (f"PLAN: Review in {days} days." for days in range(10**9))
@@ -87,9 +98,14 @@ def test_a_transcript_shows_its_times_and_html_no_tags(tmp_path):
     ]
     page = sm.Document("<h2>Plan</h2><p>Rest &amp; <b>ice</b>. Then walk.</p><script>no()</script>")
     (section,) = drawing(page, MODEL.segment(page))
-    assert (
-        "".join(text for _, _, text in section["sentences"]).split() == "Plan Rest & ice. Then walk.".split()
-    )
+    assert "".join(text for _, _, text in section["sentences"]).split() == [
+        "Plan",
+        "Rest",
+        "&",
+        "ice.",
+        "Then",
+        "walk.",
+    ]
 
 
 @pytest.fixture

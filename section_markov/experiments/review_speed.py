@@ -69,7 +69,7 @@ def _measure(server: subprocess.Popen[str], began: float) -> Result:
     kilobytes = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{server.pid}/status").read_text())[0]
     return {"notes": progress["read"], "seconds": seconds, "megabytes": int(kilobytes) / 1024}
 
-
+# %% ../../nbs/8_source/6_review/06_review_speed.ipynb #265bd96b
 def review_speed(count: int = 20_000) -> Result:
     """Seconds from the command's start and for a correction, and its peak memory."""
     reports = zip(range(count), cycle(load_corpus("mtsamples-typed", "test")), strict=False)

@@ -163,7 +163,7 @@ def _notes(args: Namespace, own: list[Path], notices: list[str], reporter: Repor
         on_error(error)
     return chain([first], texts)
 
-
+# %% ../../nbs/8_source/6_review/04_server.ipynb #5f897f08
 def run_review(args: Namespace, reporter: Reporter) -> None:
     """Serve the page until Ctrl-C."""
     output, notices = Path(args.output), list[str]()

@@ -10,7 +10,7 @@ import tempfile
 import threading
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from difflib import get_close_matches
 from itertools import islice
 from pathlib import Path
@@ -161,8 +161,9 @@ class Session:
             self._keys.append(key)
             self._number_of[key] = number
             self._unranked.append(number)
-            for name in unknown_headings(document, self._names):
-                self._notes_with[name].append(number)
+            with suppress(InputError):  # the search will refuse it too, and say why
+                for name in unknown_headings(document, self._names):
+                    self._notes_with[name].append(number)
         self._is_read = len(documents) < count
 
     def _rank(self, number: int) -> None:
@@ -263,7 +264,8 @@ class Session:
 
     def next_note(self) -> dict[str, Any] | None:
         """A note that was left unfinished, or else the first in order of those read so far."""
-        accepted, drafts = self.corrections.accepted, self.corrections.drafts
+        drafts = self.corrections.drafts
+        accepted = self.corrections.accepted - drafts.keys()  # one that was changed since comes up again
 
         def priority(number: int) -> tuple[bool, float, str]:
             key = self._keys[number]  # a hash, and so a random order that a restart keeps
@@ -303,7 +305,7 @@ class Session:
         ):
             self.topics_file.add(topic)
         drawn = self._drawn(number, pins, by_word)
-        self.corrections.draft(self._keys[number], pins)
+        self.corrections.draft(self._keys[number], [] if pins == self._pins.get(number) else pins)
         return drawn
 
     def accept(self, number: int, pins: list[Any]) -> None:

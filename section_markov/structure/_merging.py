@@ -62,7 +62,7 @@ def joined_path(
     path: Segmentation, columns: Sequence[str], merges: Merges, kept: Collection[int] = ()
 ) -> Segmentation:
     """A path without the cuts inside a merged topic, except those at the blocks `kept`."""
-    joined: Segmentation = []
+    joined: list[tuple[int, int, int]] = []
     for start, end, column in path:
         topic = columns[column]
         if joined and topic in merges.targets and topic == columns[joined[-1][2]] and start not in kept:

@@ -79,6 +79,7 @@ def relink(cell: Any) -> None:
     """Links between notebooks, which lie in folders, become links between pages, which do not."""
 
     def flat(text: str) -> str:
+        text = text.replace("](../images/", "](images/")
         return LINK.sub(lambda link: f"{name_of(Path(link[0]))}.html", text)
 
     if cell.cell_type == "markdown":

@@ -169,7 +169,8 @@ export class Editor {
   #offer(anchor, [start, end], what) {
     this.focus(what === "section" && start <= this.#cursor && this.#cursor < end ? this.#cursor : start);
     const { topics, sections } = this.#drawing, used = sections.map(section => section.topic);
-    const choices = [...new Set([...used, ...topics])];
+    const present = sections.findLast(section => section.start <= start).topic; // first, so that Enter alone confirms it
+    const choices = [...new Set([present, ...used, ...topics])];
     const cut = this.#isCut(start) ? "Remove this cut" : "Start a section here";
     const menu = make("div", { className: "pin-menu", role: "group", ariaLabel: `Correct this ${what}` },
       ...(topics.length ? [make("small", {}, `Topic of this ${what}`),
@@ -205,6 +206,7 @@ export class Editor {
     const kinds = this.#pinsOn(start, end).map(([kind]) => kind);
     const sentence = make("span", {
       role: "button", tabIndex: -1, span: [start, end], className: ["sentence", ...kinds.map(kind => `pinned-${kind}`)].join(" "),
+      onfocus: () => (this.#cursor = start <= this.#cursor && this.#cursor < end ? this.#cursor : start),
       ariaDescription: kinds.length ? "pinned" : null,
       onclick: () => this.#offer(sentence, [start, end], this.byWord.checked ? "word" : "sentence"),
     }, text);
