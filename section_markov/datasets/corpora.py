@@ -19,6 +19,7 @@ from typing import Any, NamedTuple
 
 from platformdirs import user_cache_dir
 
+from ._written import written_notes
 from .mtsamples import SplitDocuments, build_mtsamples
 from section_markov.datasets.sentence_corpora import (
     SPLITS,
@@ -27,7 +28,7 @@ from section_markov.datasets.sentence_corpora import (
     build_nicta,
     build_unlabelled,
 )
-from .visit_notes import _ACI_FILES, _CONSULTATIONS, build_aci, build_primock
+from .visit_notes import ACI_FILES, CONSULTATIONS, build_aci, build_primock
 from ..documents import Document, InputError
 
 # %% auto #0
@@ -54,7 +55,7 @@ MTSAMPLES = Source(
 )
 _ACI = Source(
     "wyim/aci-bench",
-    [f"raw/b909b2bb9cf1d19de08df15cddde7bd0179665e4/data/challenge_data/{name}.csv" for name in _ACI_FILES],
+    [f"raw/b909b2bb9cf1d19de08df15cddde7bd0179665e4/data/challenge_data/{name}.csv" for name in ACI_FILES],
     build_aci,
     "Yim et al. 2023; the topic of each heading is model-labelled",
     "CC BY 4.0",
@@ -70,7 +71,7 @@ _PRIMOCK = Source(
     "babylonhealth/primock57",
     [
         f"raw/cd2ac707ad03cb4d2531f4ec6b90c659bf4357c5/notes/day{day}_consultation{number + 1:02d}.json"
-        for day, count in _CONSULTATIONS.items()
+        for day, count in CONSULTATIONS.items()
         for number in range(count)
     ],
     build_primock,
@@ -111,10 +112,15 @@ SOURCES = {
 RECOGNISED = "mtsamples-asr"
 
 
+_WRITTEN = ("written", "written-typed")  # which come with the package
+
+
 def splits_of(name: str) -> tuple[str, ...]:
     """The splits that a corpus has."""
-    if name not in (*SOURCES, RECOGNISED):
-        raise InputError(f"no corpus is called {name!r}; choose from {', '.join([*SOURCES, RECOGNISED])}")
+    if name not in (*SOURCES, RECOGNISED, *_WRITTEN):
+        raise InputError(
+            f"no corpus is called {name!r}; choose from {', '.join([*SOURCES, RECOGNISED, *_WRITTEN])}"
+        )
     if name in (RECOGNISED, "textbook", "lectures"):
         return "dev", "test"
     return ("train", "test") if name == "primock-typed" else SPLITS
@@ -137,7 +143,7 @@ def how_to_get(name: str) -> str:
 
 def has_corpus(name: str) -> bool:
     """Whether a corpus is on this machine. If not, it prints how to get it; it never downloads."""
-    found = all(corpus_path(name, split).is_file() for split in splits_of(name))
+    found = name in _WRITTEN or all(corpus_path(name, split).is_file() for split in splits_of(name))
     if not found:
         print(f"Skipped: the corpus {name} is not here ({how_to_get(name)}).")
     return found
@@ -225,6 +231,8 @@ def build_checked(name: str, files: Sequence[Path]) -> dict[tuple[str, str], byt
 def corpus_records(name: str, split: str) -> list[dict[str, Any]]:
     """One split as plain JSON records, with any extra fields. It is fetched first if it is missing."""
     path = corpus_path(name, split)
+    if name in _WRITTEN:
+        return [document.to_dict() for document in load_corpus(name, split)]
     if not path.is_file():
         if name == RECOGNISED:
             raise InputError(f"{path}: no such file; {how_to_get(name)}")
@@ -247,7 +255,12 @@ def load_corpus(name: str, split: str) -> list[Document]:
     "primock-typed", "csabstruct", "nicta", "legal", "textbook" or "lectures". A missing corpus is downloaded from
     GitHub, built, checked and cached, with its credit and terms shown; "mtsamples-asr" has no download. The cache
     is the folder that `SECTION_MARKOV_DATA` names, or else `section-markov` in the user's cache folder.
+
+    "written" needs no download. It has made-up clinical notes, model-written and model-labelled, without headings;
+    "written-typed" has the same notes with them. Each note's `row` gives its kind, specialty, country and manner.
     """
+    if name in _WRITTEN and split in SPLITS:
+        return [note.headless() if name == "written" else note.headed() for note in written_notes(split)]
     return [
         Document.from_starts(
             record["text"], [(s["start"], s["topic"]) for s in record["sections"]], record["id"]

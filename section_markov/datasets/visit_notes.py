@@ -22,11 +22,11 @@ from ..structure.heading_topics import running_text
 __all__ = ['build_aci', 'build_primock']
 
 # %% ../../nbs/8_source/5_datasets/04_visit_notes.ipynb #ddd40727
-_ACI_FILES = {
+ACI_FILES = {
     "train": "train", "valid": "dev",
     "clinicalnlp_taskB_test1": "test", "clinicalnlp_taskC_test2": "test", "clef_taskC_test3": "test",
 }  # fmt: skip
-_ACI_HEADING = re.compile(
+ACI_HEADING = re.compile(
     "(?m)^ *((?:CHIEF COMPLAINT|CC|HISTORY OF PRESENT ILLNESS|HPI|SUBJECTIVE|REVIEW OF SY(?:STEMS|MPTOMS)"
     "|(?:(?:PAST )?(?:MEDICAL|SURGICAL)|PAST|SOCIAL|FAMILY|BIRTH) HISTORY|(?:CURRENT )?MEDICATIONS"
     "|ALLERGIES|VITALS(?: REVIEWED)?|(?:PHYSICAL )?EXAM(?:INATION)?|RESULTS|PROCEDURE|IMPRESSION"
@@ -36,7 +36,7 @@ _ACI_HEADING = re.compile(
 
 def _aci_forms(id: str, note: str) -> dict[str, Document]:
     """One note as each corpus has it."""
-    pieces = ["", *_ACI_HEADING.split(note)]
+    pieces = ["", *ACI_HEADING.split(note)]
     parts = [
         ("plan" if heading.startswith("ORDERS") else clinical_topic(heading), heading.strip(), body)
         for heading, body in zip(pieces[::2], pieces[1::2], strict=True)
@@ -49,16 +49,16 @@ def _aci_forms(id: str, note: str) -> dict[str, Document]:
         "aci-bare": Document.from_parts([(t, running_text(body)) for t, _, body in parts], id),
     }
 
-
+# %% ../../nbs/8_source/5_datasets/04_visit_notes.ipynb #8ed4e657
 def build_aci(files: Sequence[Path]) -> SplitDocuments:
     """From the challenge's five tables."""
     for file in files:
         for row in csv.DictReader(io.StringIO(file.read_text(encoding="utf-8"))):
             for corpus, document in _aci_forms(row["encounter_id"], row["note"]).items():
-                yield corpus, _ACI_FILES[file.stem], document
+                yield corpus, ACI_FILES[file.stem], document
 
 # %% ../../nbs/8_source/5_datasets/04_visit_notes.ipynb #d995c137
-_CONSULTATIONS = {1: 15, 2: 10, 3: 10, 4: 10, 5: 12}  # on each day
+CONSULTATIONS = {1: 15, 2: 10, 3: 10, 4: 10, 5: 12}  # on each day
 _PRIMOCK_TOPICS = {
     "chief_complaint": "pc",
     "history_of_present_illness": "hpc|hx|history",
@@ -75,16 +75,16 @@ _PRIMOCK_TOPICS = {
     "other": "ice",
 }
 _NAMED = "|".join(f"(?P<{topic}>{names})" for topic, names in _PRIMOCK_TOPICS.items())
-_PRIMOCK_HEADING = re.compile(rf"(?im)^ *(?:(?:{_NAMED}) *(?:[-:;]|$)|(?=nkda\b))")
+PRIMOCK_HEADING = re.compile(rf"(?im)^ *(?:(?:{_NAMED}) *(?:[-:;]|$)|(?=nkda\b))")
 
 
 def _primock_parts(note: str) -> list[tuple[str, str]]:
     """The topic and the text of each part of a note."""
     starts = {0: "history_of_present_illness"}
-    starts |= {found.start(): found.lastgroup or "allergies" for found in _PRIMOCK_HEADING.finditer(note)}
+    starts |= {found.start(): found.lastgroup or "allergies" for found in PRIMOCK_HEADING.finditer(note)}
     return [(starts[a], note[a:b]) for a, b in pairwise([*starts, len(note)])]
 
-
+# %% ../../nbs/8_source/5_datasets/04_visit_notes.ipynb #144a04a9
 def build_primock(files: Sequence[Path]) -> SplitDocuments:
     """From one JSON file for each consultation."""
     for file in files:

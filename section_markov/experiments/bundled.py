@@ -17,11 +17,12 @@ import numpy as np
 from ..crf.features import templates
 from ..crf.training import Recipe
 from ..crf.weights import TEMPLATES
+from ..datasets._written import WrittenNote, written_notes
 from ..datasets.corpora import load_corpus, splits_of
-from ..datasets.visit_notes import _ACI_HEADING, _PRIMOCK_HEADING
+from ..datasets.visit_notes import ACI_HEADING, PRIMOCK_HEADING
 from ..documents import Document
 from ..evaluation.speech import add_recognition_errors, without_punctuation
-from .composed import _nonsense, clinical_headings, composed_note
+from .composed import clinical_headings, composed_note, nonsense_word
 from section_markov.experiments.layouts import (
     brief,
     cueless,
@@ -34,13 +35,14 @@ from section_markov.experiments.layouts import (
 )
 from ..models.discriminative_model import DiscriminativeModel
 from ..models.model_files import BUNDLED
+from ..structure.heading_topics import running_text
 
 # %% auto #0
 __all__ = ['CLINICAL_SOURCES', 'MIN_DOCUMENTS', 'LOINC_CODES', 'MOST_BYTES', 'typed_notes', 'many_forms', 'training_notes',
            'fit_clinical', 'save_within', 'build']
 
 # %% ../../nbs/8_source/8_bundled/02_bundled.ipynb #f86fc49b
-_VISIT_HEADINGS = {"aci": _ACI_HEADING, "primock": _PRIMOCK_HEADING}
+_VISIT_HEADINGS = {"aci": ACI_HEADING, "primock": PRIMOCK_HEADING}
 CLINICAL_SOURCES = ("mtsamples", *_VISIT_HEADINGS)
 
 
@@ -115,6 +117,45 @@ def _composed_forms(notes: Sequence[Document], mixed: int, made_up: int) -> list
     composed += [composed_note({}, 0, f"made-up {number}", rng) for number in range(made_up)]
     return [_some_form(note, rng) for note in composed if note.sections]
 
+# %% ../../nbs/8_source/8_bundled/02_bundled.ipynb #9882f84d
+def _unfinished(parts: list[tuple[str, str]], rng: random.Random) -> list[tuple[str, str]]:
+    """A dictation that breaks off at any word, as the live decoder sees it."""
+    *whole, (topic, text) = parts[: rng.randint(1, len(parts))]
+    words = text.split()
+    return [*whole, (topic, " ".join(words[: rng.randint(1, len(words))]))]
+
+
+def _written_form(note: WrittenNote, form: str, rng: random.Random) -> Document:
+    sections = note.sections
+    if form == "typed":
+        layout = random_layout(rng)
+        parts = [
+            (t, layout.pattern.format(heading) + text if heading else text) for t, heading, text in sections
+        ]
+        return Document.from_parts(parts, note.id, layout.between)
+    if form == "dictated":
+        cued = [(t, f"{heading} {text}" if rng.random() < 0.6 else text) for t, heading, text in sections]
+        spoken = [(topic, running_text(text).lower()) for topic, text in cued]
+        return Document.from_parts(_unfinished(spoken, rng) if rng.random() < 0.5 else spoken, note.id)
+    document = jostled(note.headless(), rng) if form.startswith("jostled") else note.headless()
+    if form.endswith("lines"):
+        return Document.from_parts(
+            [(s.topic, s.text.strip()) for s in document], note.id, rng.choice(["\n"] * 4 + ["\n\n"])
+        )
+    has_stops = rng.random() < 0.75  # or lines that had none run together
+    return Document.from_parts(
+        [(s.topic, running_text(s.text) if has_stops else " ".join(s.text.split())) for s in document],
+        note.id,
+    )
+
+
+def _written_forms(notes: Sequence[WrittenNote]) -> list[Document]:
+    rng, forms = random.Random(4), []
+    for note in notes:
+        chosen = ["lines", "one line", "jostled lines", "jostled one line", rng.choice(["typed", "dictated"])]
+        forms += [_written_form(note, form, rng) for form in chosen]
+    return forms
+
 # %% ../../nbs/8_source/8_bundled/02_bundled.ipynb #6e3e7416
 MIN_DOCUMENTS = 5
 _NAMED = re.compile(
@@ -122,8 +163,8 @@ _NAMED = re.compile(
     r"|(?:([A-Z][a-z]+) )?([A-Z][a-z]+),? is an? (?:very )?(?:pleasant )?\d+[- ](?:year|month|y)"
 )
 
-
-def _personal_names(notes: Sequence[Document]) -> set[str]:
+# %% ../../nbs/8_source/8_bundled/02_bundled.ipynb #a61a4ea3
+def personal_names(notes: Sequence[Document]) -> set[str]:
     """The names in some typed notes, in lower case."""
     text = "\n".join(note.text for note in notes)
     named = Counter(name.lower() for names in _NAMED.findall(text) for name in names if name)
@@ -139,7 +180,7 @@ def _without_names(documents: Sequence[Document], names: set[str]) -> list[Docum
     def replaced(word: re.Match[str]) -> str:
         if word[0].lower() not in names:
             return word[0]
-        return _nonsense(rng).lower() if word[0].islower() else _nonsense(rng)
+        return nonsense_word(rng).lower() if word[0].islower() else nonsense_word(rng)
 
     return [
         Document.from_parts([(s.topic, re.sub(r"\w+", replaced, s.text)) for s in d], d.id, "")
@@ -150,14 +191,21 @@ def _without_names(documents: Sequence[Document], names: set[str]) -> list[Docum
 _REPEATS = 12
 
 
-def training_notes(sources: Sequence[str] = CLINICAL_SOURCES, every: int = 1) -> list[Document]:
-    """All that the model learns from."""
+def training_notes(
+    sources: Sequence[str] = CLINICAL_SOURCES, every: int = 1, written: int | None = None, composed: float = 1
+) -> list[Document]:
+    """All that the model learns from: every few reports, so many `written` notes, and some `composed` ones for each report."""
     visits, reports = [s for s in sources if s != "mtsamples"], typed_notes("mtsamples", "train")[::every]
     real = reports + [note for source in visits for note in typed_notes(source, "train")]
-    names, forms = _personal_names(real), many_forms("train", every)
+    names, forms = personal_names(real), many_forms("train", every)
     forms += [form for source in visits for form in _visit_forms(source, "train", _REPEATS // every)]
-    composed = _composed_forms(_without_names(real, names), len(reports), 2 * len(reports) // 3)
-    return _without_names(forms, names) + composed
+    made_up = random.Random(5).sample(written_notes("train"), len(written_notes("train")))
+    count = round(composed * len(reports))
+    return [
+        *_without_names(forms, names),
+        *_written_forms(made_up[: 2 * len(reports) if written is None else written]),
+        *_composed_forms(_without_names(real, names), count, 2 * count // 3),
+    ]
 
 
 def fit_clinical(notes: Sequence[Document], epochs: int = 6, affixes: bool = True) -> DiscriminativeModel:
@@ -191,7 +239,7 @@ _LOINC_NOTICE = (
 )
 
 # %% ../../nbs/8_source/8_bundled/02_bundled.ipynb #11c2c887
-MOST_BYTES = 7_500_000
+MOST_BYTES = 9_900_000
 
 
 def save_within(model: DiscriminativeModel, path: Path, most_bytes: int) -> DiscriminativeModel:
@@ -209,6 +257,7 @@ def save_within(model: DiscriminativeModel, path: Path, most_bytes: int) -> Disc
 def _finished(model: DiscriminativeModel, path: Path) -> DiscriminativeModel:
     dictated = load_corpus("mtsamples-dictated", "dev")
     dev = [*many_forms("dev")[::4], *map(without_punctuation, dictated[::4]), *_visit_forms("aci", "dev", 3)]
+    dev += _written_forms(written_notes("dev"))[::4]
     model._calibrate([], dev, False)
     model.codes_, model.notes_ = LOINC_CODES, [*model.notes_, _LOINC_NOTICE]
     return save_within(model, path, MOST_BYTES)

@@ -6,23 +6,24 @@
 from __future__ import annotations
 
 import random
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
 from ..datasets.corpora import has_corpus, load_corpus
 from ..documents import Document
-from ..evaluation.metrics import evaluate
+from ..evaluation.metrics import compare, evaluate
 from ..evaluation.speech import add_recognition_errors, without_punctuation
 from .accuracy import rates
 from section_markov.experiments.bundled import (
     CLINICAL_SOURCES,
-    _personal_names,
     fit_clinical,
+    personal_names,
     training_notes,
     typed_notes,
 )
-from .layouts import Layout, _on_one_line, retyped, without_headings
+from .layouts import Layout, on_one_line, retyped, without_headings
 from ..models.discriminative_model import DiscriminativeModel
 from ..models.methods import load_model
 from ..models.model_files import BUNDLED
@@ -31,7 +32,8 @@ from ..results import Result
 from ..search.calibration import reliability
 from ..structure.heading_groups import Grouping
 from ..structure.heading_topics import learn_from_headings
-from ..text.words import section_starts
+from ..structure.headings import words_of
+from ..text.words import fold, section_starts
 
 # %% auto #0
 __all__ = ['LAYOUTS', 'KINDS', 'held_out_forms', 'candidate_counts', 'surnames', 'bundled', 'adapt_to', 'adaptation',
@@ -60,9 +62,9 @@ def held_out_forms() -> dict[str, list[Document]]:
         forms["simulated speech"] = [add_recognition_errors(d, 0.19, seed) for seed, d in enumerate(dictated)]
     forms["unpunctuated"] = list(map(without_punctuation, dictated))
     forms |= {name: load_corpus(name, "test") for name in ("aci-typed", "aci-bare", "primock-typed")}
-    forms["primock, no headings"] = [
-        _on_one_line(without_headings(d)) for d in typed_notes("primock", "test")
-    ]
+    forms["primock, no headings"] = [on_one_line(without_headings(d)) for d in typed_notes("primock", "test")]
+    forms["primock, by lines"] = list(map(without_headings, typed_notes("primock", "test")))
+    forms |= {name: load_corpus(name, "test") for name in ("written", "written-typed")}
     for name, layout in LAYOUTS.items():
         forms[name] = [retyped(d, layout, random.Random(seed)) for seed, d in enumerate(typed)]
     return {**forms, "typed, no headings": list(map(without_headings, typed))}
@@ -80,7 +82,7 @@ def candidate_counts(model: Segmenter, documents: Sequence[Document], rule: str)
 
 def surnames(model: Segmenter) -> Result:
     """How many personal names we find in the training notes, and how many of those words the model holds."""
-    names = _personal_names([note for source in CLINICAL_SOURCES for note in typed_notes(source, "train")])
+    names = personal_names([note for source in CLINICAL_SOURCES for note in typed_notes(source, "train")])
     return {"in_training": len(names), "in_model": len(names & set(model.vocabulary_))}
 
 
@@ -88,6 +90,28 @@ def _warned(model: Segmenter, documents: Sequence[Document]) -> float:
     return 100 * sum(model.foreignness(document) is not None for document in documents) / len(documents)
 
 # %% ../../nbs/8_source/8_bundled/05_card_trials.ipynb #bffdf3e4
+def _as_labels_count(model: Segmenter, documents: Sequence[Document]) -> Result:
+    """The rates once neighbours of one topic are joined, as they are in the corpora's labels."""
+    answers = [
+        Document.from_parts([(s.topic, s.text) for s in a], glue="") for a in model.segment_many(documents)
+    ]
+    metrics = compare(documents, answers)
+    return {"coaer": metrics.coaer, "wler": metrics.wler, "tler": metrics.tler}
+
+
+def _sameness(documents: Sequence[Document]) -> Result:
+    """In percent: histories that open with the ten commonest three words, and runs of five words that two notes share."""
+    histories = [s.text for d in documents for s in d if s.topic == "history_of_present_illness"]
+    openings = Counter(tuple(fold(word) for word in words_of(text)[:3]) for text in histories)
+    runs: Counter[tuple[str, ...]] = Counter()
+    for document in documents:
+        words = words_of(document.text)[:150]
+        runs.update({tuple(words[at : at + 5]) for at in range(len(words) - 4)})
+    shared = sum(count for count in runs.values() if count > 1)
+    commonest = sum(count for _, count in openings.most_common(10))
+    return {"openings": 100 * commonest / max(len(histories), 1), "shared": 100 * shared / runs.total()}
+
+# %% ../../nbs/8_source/8_bundled/05_card_trials.ipynb #ac1928e1
 def bundled() -> Result:
     """The file that ships, as it is."""
     model, forms = load_model("bundled"), held_out_forms()
@@ -112,6 +136,13 @@ def bundled() -> Result:
         },
         "f1": {
             topic: score.f1 for topic, score in evaluate(model, forms["mtsamples-dictated"]).per_topic.items()
+        },
+        "written_f1": {
+            topic: score.f1 for topic, score in evaluate(model, forms["written"]).per_topic.items()
+        },
+        "joined": {name: _as_labels_count(model, forms[name]) for name in forms if name.endswith("-typed")},
+        "sameness": {
+            name: _sameness(load_corpus(name, "train")[:1700]) for name in ("written", "mtsamples-bare")
         },
         "surnames": surnames(model),
     }

@@ -37,7 +37,7 @@ def _phrases() -> Mapping[str, list[str]]:
     return {name: lines.split("\n" if " " in name else "; ") for name, lines in named}
 
 # %% ../../nbs/8_source/8_bundled/03_composed.ipynb #7cc38b79
-def _nonsense(rng: random.Random) -> str:
+def nonsense_word(rng: random.Random) -> str:
     return "".join(rng.choices("aeioubcdfghklmnprstvz", k=7)).capitalize()
 
 
@@ -46,7 +46,7 @@ def _filled(line: str, rng: random.Random) -> str:
 
     def choice(slot: re.Match[str]) -> str:
         if slot[1] == "name":
-            return _nonsense(rng)
+            return nonsense_word(rng)
         return rng.choice(slot[1].split("|") if "|" in slot[1] else _phrases()[slot[1]])
 
     while "{" in line:

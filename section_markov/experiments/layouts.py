@@ -115,18 +115,18 @@ def _body(section: Section) -> str:
     return re.sub(r"^[^\n:]{1,120}:", "", section.text).strip() or section.text
 
 # %% ../../nbs/8_source/8_bundled/01_layouts.ipynb #50a1666c
-def _on_one_line(document: Document, lower: bool = False) -> Document:
+def on_one_line(document: Document, lower: bool = False) -> Document:
     parts = [(s.topic, running_text(s.text)) for s in document]
     return Document.from_parts(
         [(topic, text.lower() if lower else text) for topic, text in parts], document.id
     )
 
-
+# %% ../../nbs/8_source/8_bundled/01_layouts.ipynb #2a6b89ca
 def cueless(document: Document, rng: random.Random) -> Document:
     """A typed report without headings, in some layout."""
     headless, luck = without_headings(document), rng.random()
     if luck < 0.6:
-        return _on_one_line(headless, lower=luck < 0.1)
+        return on_one_line(headless, lower=luck < 0.1)
     return Document.from_parts(
         [(s.topic, s.text.strip()) for s in headless], document.id, "\n" if luck < 0.92 else "\n\n"
     )

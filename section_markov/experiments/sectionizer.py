@@ -12,7 +12,7 @@ from importlib import import_module
 from typing import Any
 
 from ..datasets.corpora import load_corpus
-from ..datasets.visit_notes import _ACI_HEADING, _PRIMOCK_HEADING
+from ..datasets.visit_notes import ACI_HEADING, PRIMOCK_HEADING
 from ..documents import Document
 from ..evaluation.metrics import compare
 from .bundled import CLINICAL_SOURCES
@@ -37,7 +37,7 @@ _CLASSES = {
 _CLASS_OF = {name: coarse for coarse, names in _CLASSES.items() for name in names.split()}
 
 
-def _coarse_accuracy(references: Sequence[Document], answers: Sequence[Document]) -> float:
+def coarse_accuracy(references: Sequence[Document], answers: Sequence[Document]) -> float:
     """The percentage of words in some class that are given that class."""
     pairs = compare(references, answers).confusion
     scored = [
@@ -50,7 +50,7 @@ def _coarse_accuracy(references: Sequence[Document], answers: Sequence[Document]
 # %% ../../nbs/8_source/8_bundled/06_sectionizer.ipynb #c8e640a5
 def _site_headings(source: str) -> dict[str, str]:
     """The usual topic of each heading in a source's training notes."""
-    pattern = {"aci": _ACI_HEADING, "primock": _PRIMOCK_HEADING}.get(
+    pattern = {"aci": ACI_HEADING, "primock": PRIMOCK_HEADING}.get(
         source, re.compile(r"[A-Z][^\n:a-z]{0,60}:")
     )
     votes: defaultdict[str, Counter[str]] = defaultdict(Counter)
@@ -91,8 +91,8 @@ def against_medspacy() -> Result:
         for form in {"mtsamples": ("typed", "dictated"), "aci": ("typed", "bare")}.get(source, ("typed",)):
             notes = load_corpus(f"{source}-{form}", "test")
             result[f"{source}-{form}"] = {
-                "default": max(_coarse_accuracy(notes, list(map(rules, notes))) for rules in default),
-                "site": max(_coarse_accuracy(notes, list(map(rules, notes))) for rules in local),
-                "bundled": _coarse_accuracy(notes, model.segment_many([note.text for note in notes])),
+                "default": max(coarse_accuracy(notes, list(map(rules, notes))) for rules in default),
+                "site": max(coarse_accuracy(notes, list(map(rules, notes))) for rules in local),
+                "bundled": coarse_accuracy(notes, model.segment_many([note.text for note in notes])),
             }
     return result

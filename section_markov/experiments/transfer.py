@@ -5,18 +5,11 @@
 # %% ../../nbs/8_source/8_bundled/04_transfer.ipynb #39c7818d
 from __future__ import annotations
 
-import random
-
 from ..datasets.corpora import load_corpus
 from .accuracy import rates
-from .bundled import fit_clinical, many_forms, training_notes, typed_notes
-from section_markov.experiments.layouts import (
-    _on_one_line,
-    in_prose,
-    random_layout,
-    retyped,
-    without_headings,
-)
+from .bundled import fit_clinical, training_notes, typed_notes
+from .layouts import on_one_line, without_headings
+from .sectionizer import coarse_accuracy
 from ..results import Result
 
 # %% auto #0
@@ -24,27 +17,27 @@ __all__ = ['transfer_steps', 'without_aci']
 
 # %% ../../nbs/8_source/8_bundled/04_transfer.ipynb #04e6efb1
 def transfer_steps() -> Result:
-    """From a model that mostly saw headings to the bundled model's recipe."""
-    every = max(2, len(typed_notes("mtsamples", "train")) // 200)  # eight
-    typed, rng = typed_notes("mtsamples", "train")[::every], random.Random(0)
-    headed = typed + [retyped(d, random_layout(rng), rng) for d in typed] + [in_prose(d, rng) for d in typed]
-    headed += [d for form in ("dictated", "bare") for d in load_corpus(f"mtsamples-{form}", "train")[::every]]
-    everything = training_notes(["mtsamples"], every)
-    steps = {
-        "most forms have headings or cues": (headed, False),
-        "half have none, and some are jostled": (many_forms("train", every), False),
-        "with composed notes": (everything, False),
-        "with prefixes and suffixes": (everything, True),
-    }
+    """Errors on two sources that people wrote, against the made-up notes in training."""
+    reports = len(typed_notes("mtsamples", "train"))
+    primock = [without_headings(note) for note in typed_notes("primock", "train")]
     left_out = {
         "aci": load_corpus("aci-bare", "train") + load_corpus("aci-bare", "dev"),
-        "primock": [_on_one_line(without_headings(note)) for note in typed_notes("primock", "train")],
+        "primock": [*primock, *map(on_one_line, primock)],
     }
-    models = {step: fit_clinical(notes, 3, affixes) for step, (notes, affixes) in steps.items()}
-    return {
-        step: {name: rates(model, notes) for name, notes in left_out.items()}
-        for step, model in models.items()
-    }
+    most = min(len(load_corpus("written", "train")), 2 * reports)
+    steps = [(0, 0), (most // 16, 0), (most // 4, 0), (most, 0), (0, 1), (most, 1)]
+    result: Result = {}
+    for written, composed in steps:
+        model = fit_clinical(training_notes(["mtsamples"], 6, written, composed), epochs=3)
+        scores = {
+            name: rates(model, notes) | {"coarse": coarse_accuracy(notes, model.segment_many(notes))}
+            for name, notes in left_out.items()
+        }
+        result[f"{written} written, {'with' if composed else 'no'} composed"] = scores | {
+            "written": written,
+            "composed": composed,
+        }
+    return result
 
 # %% ../../nbs/8_source/8_bundled/04_transfer.ipynb #12174f58
 def without_aci() -> Result:

@@ -69,7 +69,7 @@ NESTED_TOPICS = {
     "physical_examination": {"vital_signs", "mental_status"},
     "diagnostic_studies": {"laboratory_data", "comparison", "findings", "impression"},
     "instructions": {"medications", "discharge_medications", "follow_up"},
-    "assessment": _IN_A_PLAN,
+    "assessment": ORDERS,
     "plan": _IN_A_PLAN,
     "assessment_and_plan": _IN_A_PLAN | {"assessment", "impression", "diagnosis", "plan"},
 }
@@ -161,7 +161,7 @@ class _Context:
 def _is_quieter(heading: Heading, parent: Heading, context: _Context) -> bool:
     """Whether it lacks a mark of the house style or, if no heading is known, of a style that recurs."""
     if _CLOSING.intersection(context.names.meanings(heading.name)):
-        return 0 < parent.level < heading.level or ("opens line" in context.house_style - heading.marks)
+        return "opens line" in context.house_style - heading.marks
     if context.sure:
         return not context.house_style <= heading.marks
     rank = parent.marks - _NO_RANK
