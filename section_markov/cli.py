@@ -14,7 +14,7 @@ import warnings
 from argparse import Namespace
 from collections.abc import Sequence
 
-from .commands.arguments import _conflict, make_parser
+from .commands.arguments import conflict_in, make_parser
 from .commands.inspecting import evaluate, info
 from .commands.segmenting import segment
 from .commands.shared import Reporter
@@ -44,7 +44,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(encoding="utf-8")
     try:
         arguments = (parser := make_parser()).parse_args(argv)
-        if conflict := _conflict(arguments):
+        if conflict := conflict_in(arguments):
             parser.error(conflict)
     except SystemExit as stop:
         return int(stop.code or 0)

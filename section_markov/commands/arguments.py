@@ -262,7 +262,7 @@ def _live_conflict(args: argparse.Namespace) -> str | None:
     return f"--{given[0].replace('_', '-')} does not go with --live" if given else None
 
 
-def _conflict(args: argparse.Namespace) -> str | None:
+def conflict_in(args: argparse.Namespace) -> str | None:
     """What is wrong with flags that are each right."""
     if args.command != "segment":
         return None
