@@ -10,12 +10,13 @@ import re
 
 import numpy as np
 
+from .datasets._written import written_notes
 from .documents import Document
 from .search.lattice import Chain, Lattice, Lengths, make_lattice
 
 # %% auto #0
 __all__ = ['FILLERS', 'OPENERS', 'BODIES', 'ASIDES', 'SENTENCE_COUNTS', 'SIX_WORDS', 'BIT', 'fill', 'draw_topics',
-           'example_reports', 'running_report', 'six_word_lattice']
+           'example_reports', 'running_report', 'realistic_report', 'written_reports', 'six_word_lattice']
 
 # %% ../nbs/8_source/1_shared/02_examples.ipynb #ce30b682
 FILLERS = {
@@ -203,6 +204,40 @@ def running_report() -> Document:
         ("plan", "The plan is to stop the ibuprofen and check the blood pressure."),
     ]
     return Document.from_parts(parts, id="running-report")
+
+# %% ../nbs/8_source/1_shared/02_examples.ipynb #8e691490
+def realistic_report() -> Document:
+    """A made-up emergency note without its headings, with its true sections."""
+    parts = [
+        ("chief_complaint", "Headache and vomiting, sent in by the out-of-hours GP."),
+        ("history_of_present_illness", "Zigzag lines crossed her vision for twenty minutes while she was teaching "
+         "yesterday, followed by a right-sided throbbing headache that built up over two hours. It is like her "
+         "usual attacks but has outlasted them, and she vomited both doses of Nurofen. She is 29."),
+        ("medications", "She takes Ovranette and nothing else regularly."),
+        ("history_of_present_illness", "The onset was not sudden and it is not the worst headache of her life. She "
+         "denies fever, neck stiffness, weakness, speech disturbance, double vision, head injury and any change "
+         "with posture or coughing."),
+        ("allergies", "None known."),
+        ("vital_signs", "Temp 36.7, HR 84, BP 121/76, SpO2 99% on air."),
+        ("physical_examination", "Lying with her coat over her eyes. GCS 15. Neck supple, no rash. Pupils equal and "
+         "reactive, discs sharp, fields full. Power, tone, reflexes and coordination are normal in all four limbs."),
+        ("course", "Given a litre of Hartmann's, metoclopramide 10 mg IV and diclofenac 75 mg IM after a negative "
+         "urine hCG. Slept for two hours in the observation area."),
+        ("assessment", "This is a prolonged migraine with typical aura. I considered subarachnoid haemorrhage, "
+         "meningitis and venous sinus thrombosis, but the gradual stereotyped onset and normal examination make "
+         "them unlikely, and I do not think CT would help. The combined pill is no longer suitable for her."),
+        ("plan", "Sumatriptan 50 mg at headache onset. Stop Ovranette and use condoms until she sees her GP about an "
+         "alternative."),
+        ("condition", "Pain is down from 8/10 to 1/10. She has kept down tea and toast and is walking steadily."),
+    ]  # fmt: skip
+    return Document.from_parts(parts, id="realistic-report")
+
+
+def written_reports(split: str = "train") -> list[Document]:
+    """A split of the corpus `written`, without the realistic report, so that no model has seen that."""
+    its_words = "Zigzag lines crossed her vision for twenty minutes"
+    notes = (note.headless() for note in written_notes(split))
+    return [note for note in notes if its_words not in note.text]
 
 # %% ../nbs/8_source/1_shared/02_examples.ipynb #4ccd55a0
 SIX_WORDS = ("cough", "worse", "daily", "takes", "aspirin", "daily")
