@@ -15,6 +15,7 @@ from section_markov.io._report import entries_of
 from section_markov.io._templates import as_report
 from section_markov.structure._spoken_commands import MARKS
 
+BUNDLED = sm.load_model("bundled")
 OWN = sm.Grouping({"wound care": "wound_care", "way forward": "plan"})
 SAID = "chief complaint colon chest pain period next heading plan rest period next heading allergies latex period"
 
@@ -82,7 +83,7 @@ def test_the_cue_is_the_heading_and_offsets_are_as_given():
 
 
 def test_every_question_takes_spoken():
-    model, answer = sm.load_model("bundled"), spoken(SAID)
+    model, answer = BUNDLED, spoken(SAID)
     assert (
         model.segment_many(["rest period", SAID], spoken=True)[1]
         == model.n_best(SAID, 2, spoken=True)[0][1]
@@ -142,7 +143,7 @@ def words_in(text):
 def test_no_word_but_a_command_or_a_cue_is_dropped_or_changed(said, max_lag):
     answer = spoken(said, topics=OWN)
     if max_lag:
-        live = sm.load_model("bundled").live(max_lag, True, OWN)
+        live = BUNDLED.live(max_lag, True, OWN)
         live.feed(said)
         live.finish()
         answer = live.current
