@@ -15,7 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from importlib.metadata import version
 from itertools import cycle, islice
@@ -227,19 +227,21 @@ def length_row(bench: Rivals, method: str) -> Row:
     return {"ratio": seconds["1000000"] / seconds["100000"] / 10, "seconds": seconds}
 
 # %% ../../nbs/8_source/7_experiments/13_benchmark.ipynb #d6edf7d1
+def _feed_some(feed: Callable[[str], object], words: Iterator[str], count: int) -> None:
+    for word in islice(words, count):
+        feed(word)
+
+
 def live_row(bench: Rivals, method: str) -> Row:
     """The time for each of the last 1,000 words of a dictation of 20,000, over that in one of 2,000. They are the same words."""
     words = re.findall(r"\w+\W*", bench.long_text(20_000))
-    timed, turns = words[1_000:2_000], []
-    for _ in range(bench.rounds):
-        turn = {}
-        for name, before in (("2000", words[:1_000]), ("20000", [*words[2_000:], *words[:1_000]])):
-            live = bench.model(method).live()
-            live.feed("".join(before))
-            turn[name] = seconds_for(partial(_each, live.feed, timed)) / len(timed)
-        turns.append(turn)
-    seconds = {name: median(turn[name] for turn in turns) for name in turns[0]}
-    microseconds = {name: 1e6 * each for name, each in seconds.items()}
+    rivals = {}
+    for name, before in (("2000", words[:1_000]), ("20000", [*words[2_000:], *words[:1_000]])):
+        live = bench.model(method).live()
+        live.feed("".join(before))
+        rivals[name] = partial(_feed_some, live.feed, iter(words[1_000:2_000]), 50)
+    seconds = interleaved(rivals, 19)
+    microseconds = {name: 1e6 * each / 50 for name, each in seconds.items()}
     return {"ratio": seconds["20000"] / seconds["2000"], "microseconds_a_word": microseconds}
 
 
