@@ -9,7 +9,7 @@ INSTALL_TOOLS := $(TOOLS)/bin/quarto
 WITH_TOOLS := micromamba run -p $(abspath $(TOOLS))
 endif
 
-.PHONY: help demo test test-book export outputs readme docs test-site test-install test-review test-encoder test-label-studio test-workflow reproduce peers bench tricks encoder-trial model
+.PHONY: help demo test test-book export outputs readme docs pdf slides test-site test-install test-review test-encoder test-label-studio test-workflow reproduce peers bench tricks encoder-trial model
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 16
@@ -38,10 +38,16 @@ readme: .venv/dev ## Run nbs/index.ipynb and write README.md from it
 	$(BIN)/python tools/notebooks.py nbs/index.ipynb
 	$(BIN)/python tools/readme.py
 
-docs: .venv/dev $(INSTALL_TOOLS) ## Build the site into _docs/ (all, or ONLY="decoder try_it"; needs npm, and Quarto or micromamba)
+docs: .venv/dev $(INSTALL_TOOLS) ## Build the site, with the PDF and the slides, into _docs/ (all, or ONLY="decoder try_it"; needs npm, and Quarto or micromamba)
 	$(WITH_TOOLS) $(BIN)/python tools/website.py $(ONLY)
 
-test-site: docs ## Check every page in Chromium; SCREENSHOTS=folder keeps a picture of each
+pdf: .venv/dev $(INSTALL_TOOLS) ## Set the book as _docs/section-markov.pdf; with SITE_URL=address it links to the site
+	$(WITH_TOOLS) $(BIN)/python tools/website.py book
+
+slides: .venv/dev $(INSTALL_TOOLS) ## Make the two lectures' slides, as _docs/lecture_1.html and lecture_2.html
+	$(WITH_TOOLS) $(BIN)/python tools/website.py slides
+
+test-site: docs ## Check the PDF, and every page and slide in Chromium; SCREENSHOTS=folder keeps a picture of each
 	SCREENSHOTS="$(SCREENSHOTS)" $(BIN)/pytest -n auto --dist worksteal tests/slow/test_site*.py
 
 test-install: .venv/dev ## Install the last commit into new environments, in each way that a user might

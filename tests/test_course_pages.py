@@ -4,7 +4,9 @@ import ast
 import re
 from collections import Counter
 
+import pytest
 from notebooks import NOTEBOOKS, ROOT, read
+from web import slides
 
 COURSE = ROOT / "nbs" / "6_course"
 CELLS = {path: read(path).cells for path in NOTEBOOKS}
@@ -94,9 +96,29 @@ def test_a_name_on_the_map_opens_its_definition():
 
 
 def test_the_routes_have_two_and_six_lectures_of_ninety_minutes():
-    routes = re.split(r"(?m)^## ", TEXT[COURSE / "01_lecturers.ipynb"])[1:3]
+    routes = re.split(r"(?m)^## ", TEXT[COURSE / "01_lecturers.ipynb"])[2:4]
     minutes = [
-        [sum(map(int, re.findall(r"(?m)^\| (\d+) min \|", lecture))) for lecture in route.split("\n### ")[1:]]
+        [
+            sum(map(int, re.findall(r"(?m)^\| (\d+) min \|", lecture)))
+            for lecture in re.split(r"\n### \d", route)[1:]
+        ]
         for route in routes
     ]
     assert minutes == [[90] * 2, [90] * 6]
+
+
+def test_the_six_lectures_or_the_further_reading_name_every_chapter_on_a_method():
+    route = TEXT[COURSE / "01_lecturers.ipynb"].partition("## Six lectures")[2]
+    chapters = [
+        path for path in NOTEBOOKS if re.match("[134]_", path.parent.name) and path.parents[1].name == "nbs"
+    ]
+    assert len(chapters) > 25 and not [path.name for path in chapters if f"/{path.name}" not in route]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("number", [1, 2])
+def test_the_slides_find_what_they_quote_and_follow_the_route(number, tmp_path):
+    deck = slides.deck(number, tmp_path)
+    plan = deck.partition("## The plan")[2].partition("\n# ")[0]
+    planned = [page for page in re.findall(r"\]\((\w+)\.html", plan) if page != "play"]
+    assert list(slides.OUTLINE[f"lecture_{number}"]) == list(dict.fromkeys(planned))

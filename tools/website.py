@@ -1,4 +1,4 @@
-"""Build the site from the notebooks' stored outputs. It needs Quarto and npm on PATH."""
+"""Build the site, the PDF and the slides from the notebooks' stored outputs. It needs Quarto and npm on PATH."""
 
 import argparse
 import os
@@ -10,7 +10,7 @@ import lxml.html
 import nbformat
 from nbdev.quarto_render import render_quarto
 from notebooks import NOTEBOOKS, ROOT
-from web import contents, downloads, finishing, libraries, navigation, pages, search
+from web import contents, downloads, finishing, libraries, navigation, pages, pdf, search, slides
 from web.contents import NBS, PAGES, name_of
 
 
@@ -58,12 +58,20 @@ def build(paths: list[Path], cache: Path, output: Path) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "pages", nargs="*", help="build only these, named as in `decoder` or by their notebooks"
+        "pages", nargs="*", help="build only these: pages such as `decoder`, or `book`, or `slides`"
     )
     parser.add_argument("--cache", type=Path, default=ROOT / ".venv/web", help="where downloads are kept")
     arguments = parser.parse_args()
-    names = {name_of(Path(name)) for name in arguments.pages}
-    if unknown := names - PAGES.keys():
+    everything = {*PAGES, "book", "slides"}
+    names = {name_of(Path(name)) for name in arguments.pages} or everything
+    if unknown := names - everything:
         parser.error(f"no such page: {', '.join(sorted(unknown))}")
-    build([path for path in NOTEBOOKS if name_of(path) in (names or PAGES)], arguments.cache, ROOT / "_docs")
+    output = ROOT / "_docs"
+    if paths := [path for path in NOTEBOOKS if name_of(path) in names]:
+        build(paths, arguments.cache, output)
+    if "book" in names:
+        pdf.write(output)
+    if "slides" in names:
+        libraries.fetch(arguments.cache)
+        slides.write(output, arguments.cache / "node_modules/katex/dist")
     print("Read it with: python3 -m http.server --bind 127.0.0.1 --directory _docs")

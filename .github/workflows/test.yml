@@ -22,6 +22,8 @@ jobs:
       - run: make test test-book
       - run: make test-install test-review
       - run: make test-site
+        env:
+          SITE_URL: https://${{ github.repository_owner }}.github.io/${{ github.event.repository.name }}/
       - run: make test-encoder TORCH="torch --index-url https://download.pytorch.org/whl/cpu"
       - uses: actions/upload-pages-artifact@v3
         with:

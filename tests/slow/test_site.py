@@ -113,6 +113,7 @@ def test_the_sidebar_has_every_notebook_in_order_and_keeps_book_guides_and_sourc
     rest = [path for path in ON_DISK if name_of(path) not in FIRST]
     assert shelves == [
         *([title, [f"{name}.html"]] for name, title in FIRST.items()),
+        ["PDF and slides", ["lecturers.html#the-materials"]],
         *(
             [title, [f"{name_of(path)}.html" for path in rest if path.relative_to(NBS).parts[0][0] in parts]]
             for title, parts in [("The book", "123456"), ("Guides", "7"), ("Source", "8")]
@@ -210,6 +211,8 @@ def test_search_leads_names_flags_terms_and_questions_to_their_own_place(visit):
         "n_best": "reference.html#sm-Segmenter.n_best",
         "Document.by_topic": "reference.html#sm-Document.by_topic",
         "read_words": "words.html#read_words",
+        "Label Studio": "guide_command_line.html.*",
+        "slides": "lecturers.html.*",
         "log-linear": "(smoothing|glossary).html.*",
         **dict.fromkeys(
             ["how to install", "How do I install it?", "installation", "pip install"], "install.html"
@@ -248,6 +251,23 @@ def test_a_command_is_copied_without_its_prompt_or_its_answer(visit):
     page, _ = visit("book/guide_command_line.html")
     page.locator(".code-copy-outer-scaffold:has(pre.sh) .code-copy-button").first.click()
     assert re.fullmatch(r"section-markov segment [^\n]+", page.evaluate("navigator.clipboard.readText()"))
+
+
+def test_the_front_page_installs_from_the_site(visit, browser):
+    page, _ = visit("book/index.html")
+    (address,) = re.findall(r'pip install "section-markov @ (\S+)"', page.locator("main").inner_text())
+    assert browser.request.get(address).ok
+
+
+def test_on_a_phone_a_verdict_is_in_view_and_leads_to_its_evidence(visit):
+    page, _ = visit("book/verdicts.html", PHONE)
+    table = page.locator("main table").first
+    assert table.evaluate("table => table.scrollWidth <= table.clientWidth")
+    links = table.locator("a").evaluate_all("all => all.map(a => a.href)")
+    assert len(links) > 15
+    for link in set(links):
+        page.goto(link)
+        assert page.locator(":target :is(img, table)").count(), link
 
 
 def test_the_front_picture_is_shaped_for_a_phone(visit):

@@ -171,7 +171,8 @@ def test_an_exercise_can_be_got_wrong_stopped_and_solved(visit):
         form.get_by_role("button", name="Run").click()
 
     run()
-    assert "Not yet" in settle(form)
+    assert "in the place of the three dots" in settle(form)
+    expect(form.locator(".printed")).to_be_hidden()
     run("print('<b>hello</b>')\n1 / 0")
     settle(form)
     expect(form.locator(".printed")).to_contain_text(
@@ -182,7 +183,33 @@ def test_an_exercise_can_be_got_wrong_stopped_and_solved(visit):
     assert settle(form) == "Stopped."
     form.get_by_role("button", name="Fill in the solution").click()
     run()
-    assert "The checks pass" in settle(form) and not faults
+    assert "The checks pass" in settle(form)
+    form.locator("textarea").press("x")
+    expect(form.get_by_role("status")).to_be_empty()
+    assert not faults
+
+
+def test_an_answer_outlasts_a_reload_the_solution_and_starting_again(visit):
+    page, faults = visit("book/theory.html")
+    form = page.locator("form.exercise")
+    editor, back = form.locator("textarea"), form.get_by_role("button", name="Bring back my answer")
+    starter = editor.input_value()
+    expect(form).not_to_contain_text("0.81")  # which a check holds
+    editor.clear()
+    editor.press_sequentially("probability = 1 / 2")
+    page.reload()
+    expect(editor).to_have_value("probability = 1 / 2")
+    expect(back).to_be_hidden()
+    form.get_by_role("button", name="Fill in the solution").click()
+    editor.press_sequentially("# a second answer")
+    second = editor.input_value()
+    form.get_by_role("button", name="Start again").click()
+    page.reload()
+    expect(editor).to_have_value(starter)
+    for earlier in (second, "probability = 1 / 2"):
+        back.click()
+        expect(editor).to_have_value(earlier)
+    assert not faults
 
 
 def test_in_every_exercise_the_blank_fails_and_the_solution_passes(visit):

@@ -10,6 +10,8 @@ from nbdev.config import nbpath2html
 from notebooks import NOTEBOOKS, ROOT
 
 NBS = ROOT / "nbs"
+PDF = "section-markov.pdf"
+VERSION = re.findall(r"(?m)^version = (.+)", (ROOT / "settings.ini").read_text(encoding="utf-8"))[0]
 
 
 def name_of(path: Path) -> str:

@@ -1,6 +1,7 @@
 """The first part's exercises, for a reader to answer on the page.
 
-A solution's cell holds the answer, the line `# Check`, and assertions. The reader gets the answer blanked.
+A solution's cell holds the answer, the line `# Check`, and assertions. The reader gets the answer blanked,
+and of an assertion that fails only its message.
 """
 
 import ast
@@ -56,14 +57,15 @@ def editor(exercise: Exercise) -> str:
     """The markup that static/exercises.js brings to life."""
     starter, answer, check = map(html.escape, exercise[1:])
     return (
-        f'<form class="exercise" data-cell="{exercise.cell}" data-answer="{answer}">'
-        '<label><span class="label">Your answer. It may use every name that this chapter has defined.</span>'
+        f'<form class="exercise" data-cell="{exercise.cell}" data-answer="{answer}" data-check="{check}">'
+        '<label><span class="label">Your answer, which this browser keeps. '
+        "It may use every name that this chapter has defined.</span>"
         f'<textarea spellcheck="false" autocapitalize="off" autocorrect="off">{starter}</textarea></label>'
-        f'<p class="label">These checks run after it.</p><pre class="check">{check}</pre>'
         '<div class="buttons"><button class="primary" name="run">Run</button>'
         '<button type="button" name="stop" hidden>Stop</button>'
         '<button type="button" name="solve">Fill in the solution</button>'
-        '<button type="reset">Start again</button></div>'
+        '<button type="button" name="restart">Start again</button>'
+        '<button type="button" name="back" hidden>Bring back my answer</button></div>'
         '<progress aria-label="Loading Python" hidden></progress>'
         '<p role="status"></p><pre class="printed" hidden></pre></form>'
     )

@@ -60,6 +60,8 @@ def menu(paths: Sequence[Path], here: Path, depth: int = 0) -> Any:
 def add_to(root: Any, here: Path) -> None:
     (container,) = root.find_class("sidebar-menu-container")
     container[:] = [menu(ORDER, here)]
+    takeaways = A("PDF and slides", href="lecturers.html#the-materials")
+    container[0].insert(len(FIRST), LI(takeaways))
     for crumbs in root.find_class("breadcrumb"):
         crumbs[:] = [LI(CLASS("breadcrumb-item"), title) for title in trail(here)[:-1] or ["section-markov"]]
     place = ORDER.index(here)

@@ -10,7 +10,7 @@ from assignments import ASSIGNMENTS, starter
 from notebooks import read
 
 from . import downloads, exercises
-from .contents import name_of, opening_of
+from .contents import PDF, VERSION, name_of, opening_of, shelf_of
 
 NBDEV_DIRECTIVE = re.compile(r"^#\| *(default_exp|export[si]?|hide)\b *(.*)\n?", re.MULTILINE)
 IMPORT_LINE = re.compile(r"import |from |    \w+,$|\)?$|(plots\.)?use_style\(\)")
@@ -75,20 +75,20 @@ def show_outputs(cell: Any) -> None:
     cell.outputs = outputs
 
 
-def relink(cell: Any) -> None:
+def flat_links(text: str) -> str:
     """Links between notebooks, which lie in folders, become links between pages, which do not."""
+    text = text.replace("](../images/", "](images/")
+    return LINK.sub(lambda link: f"{name_of(Path(link[0]))}.html", text)
 
-    def flat(text: str) -> str:
-        text = text.replace("](../images/", "](images/")
-        return LINK.sub(lambda link: f"{name_of(Path(link[0]))}.html", text)
 
+def relink(cell: Any) -> None:
     if cell.cell_type == "markdown":
-        cell.source = flat(cell.source)
+        cell.source = flat_links(cell.source)
     else:
-        cell.source = re.sub(r"(?m)^#\|.*", lambda option: flat(option[0]), cell.source)
+        cell.source = re.sub(r"(?m)^#\|.*", lambda option: flat_links(option[0]), cell.source)
     for output in cell.get("outputs", ()):
         if "text/markdown" in output.get("data", ()):
-            output.data["text/markdown"] = flat(output.data["text/markdown"])
+            output.data["text/markdown"] = flat_links(output.data["text/markdown"])
 
 
 def about(path: Path, cells: list[Any]) -> str:
@@ -96,8 +96,17 @@ def about(path: Path, cells: list[Any]) -> str:
     modules = re.findall(r"(?m)^#\| *default_exp (\S+)", "\n".join(cell.source for cell in cells))
     parts = [f'<a href="{address}" download>{text}</a>' for text, address in downloads.of(path).items()]
     parts.append('<a href="install.html#run-the-notebooks">how to run it</a>')
+    if shelf_of(path) == "The book":
+        parts.append(f'<a href="{PDF}">the book as a PDF</a>')
     parts += [f"code with a blue edge is the module <code>section_markov.{name}</code>" for name in modules]
     return raw(f'<p class="about-page">{" · ".join(parts)}</p>')
+
+
+def install_from_site(text: str) -> str:
+    """The README's reader has a clone to install, and the site's has the wheel. page.js adds its address."""
+    wheel = f"section_markov-{VERSION}-py3-none-any.whl"
+    commands = re.compile(r"```sh\npip install \.\n(.*?)```", re.DOTALL)
+    return commands.sub(rf'::: from-site\n```sh\npip install "./{wheel}"\n\1```\n:::', text)
 
 
 def page(path: Path) -> Any:
@@ -114,6 +123,8 @@ def page(path: Path) -> Any:
         if cell.cell_type == "code":
             show_outputs(cell)
             show_code(cell)
+        elif path.stem == "index":
+            cell.source = install_from_site(cell.source)
         relink(cell)
     front = yaml.safe_dump({"title": title, "subtitle": subtitle})
     cells.insert(0, nbformat.v4.new_raw_cell(f"---\n{front}---"))

@@ -19,13 +19,16 @@ const ready = fetch(new URL("../search.json", import.meta.url)).then(async respo
 });
 
 // How nearly an entry is the very thing that was asked for. A name's own place comes before any mention of it.
-function nearness({ title, kind }, query) {
+function nearness({ title, under, kind, shelf }, query) {
   const [name, asked] = [bare(title), bare(query)];
   const [lower, wanted] = [name, asked.replace(/^(what (is|are|does) )(an? |the )?| (mean|do)$/gi, "")]
     .map(text => text.toLowerCase());
   const whole = lower === wanted || lower.split(/, | \(|\)/).includes(wanted);
   const member = lower.endsWith(`.${wanted}`) || (/^-/.test(wanted) && lower === wanted.split(/[ =]/)[0]);
-  if (!whole && !member) return 0;
+  // The source has a page for each format and task, but who names one wants to use it, and not to read its code.
+  const headline = ` ${title} ${kind === "page" ? under : ""} `.toLowerCase().replace(/[,.:?]/g, "");
+  if (!whole && !member) return shelf === "Guides" && kind !== "term" && headline.includes(` ${wanted} `) ? 2 : 0;
+  if (shelf === "Source" && kind !== "definition") return 1;
   return { term: 8, page: 8, section: 2, definition: 1 }[kind] + (whole ? 2 : 0) + (name === asked ? 1 : 0);
 }
 
