@@ -121,4 +121,4 @@ def test_the_slides_find_what_they_quote_and_follow_the_route(number, tmp_path):
     deck = slides.deck(number, tmp_path)
     plan = deck.partition("## The plan")[2].partition("\n# ")[0]
     planned = [page for page in re.findall(r"\]\((\w+)\.html", plan) if page != "play"]
-    assert list(slides.OUTLINE[f"lecture_{number}"]) == list(dict.fromkeys(planned))
+    assert len(planned) > 5 and list(slides.OUTLINE[f"lecture_{number}"]) == list(dict.fromkeys(planned))

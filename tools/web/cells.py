@@ -21,7 +21,8 @@ def options_of(cell: Any) -> dict[str, Any]:
 
 
 def code_of(cell: Any) -> str:
-    return OPTION.sub("", cell.source)
+    """A cell's code, without the remarks that are meant for tools."""
+    return re.sub(r"  # (noqa|fmt|type):.*", "", OPTION.sub("", cell.source))
 
 
 def figure(png: bytes, options: dict[str, Any], folder: Path) -> str:

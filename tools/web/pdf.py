@@ -32,7 +32,8 @@ def is_printed(path: Path) -> bool:
     return shelf_of(path) == "The book" and not left_out
 
 
-CHAPTERS = list(filter(is_printed, NOTEBOOKS))
+AT_THE_BACK = ("glossary", "notation", "bibliography", "paper_map")
+CHAPTERS = sorted(filter(is_printed, NOTEBOOKS), key=lambda path: name_of(path) in AT_THE_BACK)
 
 
 def code_cell(cell: Any, folder: Path) -> str:

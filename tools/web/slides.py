@@ -93,8 +93,13 @@ def deck(number: int, folder: Path) -> str:
     route = "\n".join(cell.source for cell in read(PAGES["lecturers"]).cells).split("## Two lectures")[1]
     title, plan, homework = re.split(r"\n\n|\n(?=## )", route.split(f"### {number}. ")[1])[:3]
     front = yaml.safe_dump({"title": title, "subtitle": f"Topic segmentation, lecture {number}"})
-    slides = [f"---\n{front}---", f"## The plan\n\n{plan}".replace("](#", "](lecturers.html#")]
-    for page, outline in OUTLINE[f"lecture_{number}"].items():
+    plan = plan.replace("](#", "](lecturers.html#")
+    lecture = OUTLINE[f"lecture_{number}"]
+    agenda = "".join(
+        "- **{}:** {}\n".format(*opening_of(PAGES[page])) for page in lecture if page != "lecturers"
+    )
+    slides = [f"---\n{front}---", f"## The plan\n\n{agenda}\n::: notes\n{plan}\n:::"]
+    for page, outline in lecture.items():
         pieces = list(pieces_of(PAGES[page], folder))
         if page != "lecturers":
             slides.append("# {}\n\n{}".format(*opening_of(PAGES[page])))

@@ -17,7 +17,9 @@ local design = {}
 
 -- The paper's equations keep the paper's numbers.
 function design.Math(math)
-  if math.mathtype == "InlineMath" then return end
+  -- Typst would leave a gap between a function's name and its bracket.
+  math.text = (" " .. math.text):gsub("([^_^])\\text{(%a+)}%(", "%1\\operatorname{%2}(")
+  if math.mathtype == "InlineMath" then return math end
   local tag = math.text:match("\\tag{(.-)}")
   math.text = math.text:gsub("\\tag{.-}", "")
   return call_inline("numbered(" .. (tag and quoted(tag) or "auto") .. ")", { math })

@@ -61,8 +61,10 @@
 #set page(paper: "a4", margin: (x: 19mm, y: 24mm))
 #set text(font: "Libertinus Serif", size: 11pt, lang: "en", region: "gb")
 #set par(justify: true)
-#set terms(separator: linebreak(), hanging-indent: 1.2em)
-#show terms.item: it => block(breakable: false, it)
+#show terms.item: it => block(breakable: false, {
+  block(below: 0.6em, strong(it.term))
+  pad(left: 1.2em, it.description)
+})
 #show link: set text(blue)
 #show raw.where(block: true): set par(justify: false, leading: 0.55em)
 #show quote.where(block: true): set pad(x: 2em)
@@ -71,7 +73,6 @@
 #set table.hline(stroke: 0.6pt + grey)
 #show table: set text(9.5pt)
 #show table: set par(justify: false)
-#show table.cell: set align(left)
 #show table.cell.where(y: 0): strong
 // Only a long table may run over the end of a page.
 #show figure.where(kind: table): it => layout(room => {
