@@ -67,6 +67,7 @@ def test_layout_that_nobody_would_notice_changes_no_answer(seed, uneven):
          "allergies medications plan"),
         ("Medications:\nAspirin: 75 mg\nRamipril: 5 mg\nAllergies: None", "medications allergies"),
         ("Allergies:\nNKDA\n\nPlan:\nRest.", "allergies plan"),
+        ("Medications: Aspirin.\nAlergies: Latex.\nPlan: Rest.", "medications allergies plan"),
         ("Allergies:\nLatex.\nHer reactions include:\nRash.\nPlan:\nRest.", "allergies plan"),
         ("Allergies:\nLatex.\nWho Pays for the Care of This Patient:\nBlue Fund.", "allergies other"),
         ("PMH\n---\nAsthma\nAllergies\n---------\nLatex.", f"{PMH} allergies"),

@@ -16,6 +16,7 @@ from typing import NamedTuple
 from ._finding import Found
 from ._guesses import guessed_text
 from ._lines import LINKING_WORDS
+from ._titles import misspelt_name
 from .headings import NO_SECTION, OTHER, Heading
 
 # %% auto #0
@@ -221,7 +222,9 @@ def _resolve_known(heading: Heading, meanings: tuple[str, ...], context: _Contex
             return Resolved(heading, Role.PART, "nested")
         if meanings[0] in ORDERS and outer in ("plan", "assessment_and_plan"):
             return Resolved(heading, Role.SECTION, "order", (meanings[0], outer))
-    if "opens line" not in heading.marks and heading.title.islower():
+    if (
+        "opens line" not in heading.marks and heading.title.islower() and len(context.sure) < 4
+    ):  # a dictation's stray colon
         return Resolved(heading, Role.POSSIBLE, "run-on", meanings)
     if heading.is_bare and _is_abbreviation(heading.name) and context.parent:
         others = [other for other in context.sure if other is not heading]
@@ -277,6 +280,8 @@ def _resolve_unknown(heading: Heading, context: _Context) -> Resolved:
         return Resolved(heading, Role.TEXT, "list item")
     is_under = _is_under(heading, context) or (context.parent is not None and context.has_marked_sections)
     if not (is_under or is_sub_heading) and _is_like_sections(heading, context):
+        if meant := context.names.meanings(misspelt_name(heading.name, context.names.topic_of)):
+            return Resolved(heading, Role.SECTION, "misspelt", meant)
         may_be_an_organ = context.open_topic in _BY_ORGAN and "alone" not in heading.marks
         return Resolved(heading, Role.POSSIBLE if may_be_an_organ else Role.SECTION, "like its neighbours")
     if not heading.looks_like_heading:

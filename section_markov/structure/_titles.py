@@ -8,13 +8,14 @@ from __future__ import annotations
 import re
 from collections.abc import Container
 from functools import lru_cache
+from string import ascii_lowercase
 from typing import NamedTuple
 
 from .headings import EVERY_MARK, Heading, name_of
 
 # %% auto #0
-__all__ = ['NUMBERING', 'NUMBERED', 'Offsets', 'spellings', 'known_name', 'joined_name', 'qualified_name', 'Parsed', 'trimmed',
-           'marked_heading', 'source_lines']
+__all__ = ['NUMBERING', 'NUMBERED', 'Offsets', 'spellings', 'known_name', 'joined_name', 'qualified_name', 'misspelt_name',
+           'Parsed', 'trimmed', 'marked_heading', 'source_lines']
 
 # %% ../../nbs/8_source/2_structure/02_titles.ipynb #51a0106d
 _DIGITS = r"[\d一二三四五六七八九十百零〇]{1,5}"
@@ -76,6 +77,19 @@ def qualified_name(title: str, known: Container[str]) -> str:
             if len(rest) >= 2 and " ".join(rest) in known:
                 return " ".join(rest)
     return ""
+
+# %% ../../nbs/8_source/2_structure/02_titles.ipynb #bec0da76
+@lru_cache(maxsize=500)
+def _one_slip_away(name: str) -> list[str]:
+    halves = [(name[:at], name[at:]) for at in range(1, len(name) + 1)]
+    dropped = [left + right[1:] for left, right in halves]
+    swapped = [left + right[1::-1] + right[2:] for left, right in halves]
+    return dropped + swapped + [left + letter + right for left, right in halves for letter in ascii_lowercase]
+
+
+def misspelt_name(name: str, known: Container[str]) -> str:
+    """The known name that an unknown one is a slip for, or nothing."""
+    return next(filter(known.__contains__, _one_slip_away(name)), "") if 7 <= len(name) <= 40 else ""
 
 # %% ../../nbs/8_source/2_structure/02_titles.ipynb #c6e3ee47
 Offsets = tuple[int, int]
