@@ -99,6 +99,13 @@ def test_parts_stay_in_their_section():
     assert sm.segment("Vital Signs: BP 120/80.\nPlan: Rest.")[0].code == "8716-3"
 
 
+def test_a_history_without_a_heading_is_no_part_of_the_header_above_it():
+    history = "This 63 year old man presents with three days of central chest pain, worse on exertion."
+    rest = "PMH: Gout\nMedications: Ramipril\nAllergies: None\nImpression: Angina\nPlan: ECG"
+    answer = sm.segment(f"DOB: 03/04/1961\nMRN: 123456\n\n{history}\n\n{rest}")
+    assert answer.topics[:3] == ["header", HPI, PMH] and answer[1].text.strip() == history
+
+
 def test_medications_after_a_plan_have_two_meanings():
     note = "HPI: Cough.\nImpression: Bronchitis.\nPlan: Rest.\nMeds: {}"
     prescribed = sm.segment(note.format("Start amoxicillin 500 mg tds for 5 days, and stop the ibuprofen."))

@@ -190,7 +190,10 @@ def _is_under(heading: Heading, context: _Context) -> bool:
     has_same_rank = heading.marks - _NO_RANK == parent.marks - _NO_RANK
     return not _typed_alike(heading, parent) and not (has_same_rank and "spaced" in heading.marks)
 
-# %% ../../nbs/8_source/2_structure/10_resolver.ipynb #cb6b9818
+# %% ../../nbs/8_source/2_structure/10_resolver.ipynb #bd74d23d
+_HEADINGS_OF_A_TYPED_NOTE = 4  # a text with fewer may be a dictation
+
+
 def _is_other_letter(heading: Heading, context: _Context) -> bool:
     """Whether one letter is an answer, the start of an A-B-C list, or a reading such as `P: 80`."""
     before = context.done[-1].heading.name if context.done else ""
@@ -222,9 +225,8 @@ def _resolve_known(heading: Heading, meanings: tuple[str, ...], context: _Contex
             return Resolved(heading, Role.PART, "nested")
         if meanings[0] in ORDERS and outer in ("plan", "assessment_and_plan"):
             return Resolved(heading, Role.SECTION, "order", (meanings[0], outer))
-    if (
-        "opens line" not in heading.marks and heading.title.islower() and len(context.sure) < 4
-    ):  # a dictation's stray colon
+    may_be_stray_colon = "opens line" not in heading.marks and heading.title.islower()
+    if may_be_stray_colon and len(context.sure) < _HEADINGS_OF_A_TYPED_NOTE:
         return Resolved(heading, Role.POSSIBLE, "run-on", meanings)
     if heading.is_bare and _is_abbreviation(heading.name) and context.parent:
         others = [other for other in context.sure if other is not heading]
