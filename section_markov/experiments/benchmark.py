@@ -124,7 +124,7 @@ def pipeline_row(bench: Rivals, method: str, rival: str) -> Row:
     }
     return {**ratios, "words_a_second": speeds, "words": bench.words}
 
-# %% ../../nbs/8_source/7_experiments/13_benchmark.ipynb #a3e8e7c1
+# %% ../../nbs/8_source/7_experiments/13_benchmark.ipynb #85e11d96
 def typed_row(bench: Rivals) -> Row:
     """The bundled model on typed notes, against medspaCy's Sectionizer with its tokenizer alone."""
     ours, peer = load_model("bundled"), medspacy_pipeline({}, at_line_start=False)
@@ -144,7 +144,7 @@ def typed_row(bench: Rivals) -> Row:
         "notes": len(texts),
     }
 
-
+# %% ../../nbs/8_source/7_experiments/13_benchmark.ipynb #432209c1
 def decoder_row(bench: Rivals) -> Row:
     """Our search over sections against hmmlearn's Viterbi over sentences."""
     ours, peer = bench.model("paper"), bench.model("hmmlearn")
@@ -226,7 +226,7 @@ def length_row(bench: Rivals, method: str) -> Row:
     seconds = interleaved(rivals, bench.rounds)
     return {"ratio": seconds["1000000"] / seconds["100000"] / 10, "seconds": seconds}
 
-# %% ../../nbs/8_source/7_experiments/13_benchmark.ipynb #d6edf7d1
+# %% ../../nbs/8_source/7_experiments/13_benchmark.ipynb #2e1c9fc9
 def _feed_some(feed: Callable[[str], object], words: Iterator[str], count: int) -> None:
     for word in islice(words, count):
         feed(word)
@@ -244,7 +244,7 @@ def live_row(bench: Rivals, method: str) -> Row:
     microseconds = {name: 1e6 * each / 50 for name, each in seconds.items()}
     return {"ratio": seconds["20000"] / seconds["2000"], "microseconds_a_word": microseconds}
 
-
+# %% ../../nbs/8_source/7_experiments/13_benchmark.ipynb #fad066e2
 def memory_row(bench: Rivals, method: str) -> Row:
     """The peak memory of segmenting a million words, without confidence and with it, once the kernels are compiled."""
     for warming in ("word", bench.long_text(1_000_000)):
