@@ -94,7 +94,7 @@ $(BIN)/python:
 	@touch $@
 
 .venv/dev: settings.ini | $(BIN)/python
-	$(BIN)/pip install -q --disable-pip-version-check --no-compile -e '.[dev,plots,docx,rst,parquet,spacy,bench]'
+	$(BIN)/pip install -q --disable-pip-version-check --no-compile -e '.[dev,plots,guides]'
 	@# medspaCy works with today's spaCy, but its metadata would bring back an old one, and an old numpy.
 	$(BIN)/pip install -q --disable-pip-version-check --no-deps medspacy==1.3.1 PyRuSH==1.0.13
 	@touch $@ .venv/demo

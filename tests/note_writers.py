@@ -106,4 +106,11 @@ def as_fhir(note: Note) -> bytes:
     return document_reference(plain(note).encode(), "text/plain; charset=utf-8")
 
 
-WRITERS = {"html": as_html, "docx": as_docx, "rtf": as_rtf, "pdf": as_pdf, "hl7": as_hl7, "ndjson": as_fhir}
+NOTE_WRITERS = {
+    "html": as_html,
+    "docx": as_docx,
+    "rtf": as_rtf,
+    "pdf": as_pdf,
+    "hl7": as_hl7,
+    "ndjson": as_fhir,
+}

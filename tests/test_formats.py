@@ -21,7 +21,7 @@ from docx.opc.part import Part
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from hypothesis import given, settings
-from note_writers import NOTES, WRITERS, as_docx, as_pdf, document_reference, plain
+from note_writers import NOTE_WRITERS, NOTES, as_docx, as_pdf, document_reference, plain
 from PIL import Image
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
@@ -63,11 +63,11 @@ def exported_words(document):
     )  # PDF's Symbol font has a Greek mu
 
 
-@pytest.mark.parametrize("suffix", WRITERS)
+@pytest.mark.parametrize("suffix", NOTE_WRITERS)
 @settings(max_examples=20)
 @given(note=NOTES)
 def test_every_format_gives_the_plain_notes_topics_numbers_and_units(read, suffix, note):
-    (document,), notices, errors = read(f"note.{suffix}", WRITERS[suffix](note))
+    (document,), notices, errors = read(f"note.{suffix}", NOTE_WRITERS[suffix](note))
     assert not notices and not errors
     assert sm.segment(document).topics == sm.segment(plain(note)).topics
     assert exported_words(document) == plain(note).split()
@@ -77,14 +77,14 @@ def test_every_format_gives_the_plain_notes_topics_numbers_and_units(read, suffi
     ("suffix", "library"), [("rtf", "striprtf.striprtf"), ("pdf", "pypdf"), ("hl7", "hl7")]
 )
 def test_a_missing_extra_is_named(read, monkeypatch, suffix, library):
-    content = WRITERS[suffix](NOTE)
+    content = NOTE_WRITERS[suffix](NOTE)
     monkeypatch.setitem(sys.modules, library, None)
     assert f"section-markov[{suffix}]" in read(f"a.{suffix}", content)[2]
 
 
 @pytest.mark.parametrize("suffix", ["rtf", "pdf", "hl7", "ndjson"])
 def test_a_format_is_known_without_its_name_and_a_damaged_file_gives_no_traceback(read, suffix):
-    content = WRITERS[suffix](NOTE)
+    content = NOTE_WRITERS[suffix](NOTE)
     assert text_of(read, "note.txt", content).endswith("g.")
     for at in range(0, len(content), len(content) // 40):
         for damaged in (content[:at], content[:at] + b"\\9(" + content[at + 9 :]):
@@ -198,7 +198,7 @@ def test_a_batch_of_framed_messages(read):
 @pytest.mark.parametrize("suffix", ["html", "docx", "rtf", "pdf"])
 def test_an_attachment_of_any_format_keeps_its_id_and_subject(read, suffix):
     label = "text/html" if suffix == "html" else "application/octet-stream"
-    (note,), _, _ = read("a.ndjson", document_reference(WRITERS[suffix](NOTE), label))
+    (note,), _, _ = read("a.ndjson", document_reference(NOTE_WRITERS[suffix](NOTE), label))
     assert (note.id, composition(note)["subject"]) == ("made-up", {"reference": "Patient/7"})
     assert exported_words(note) == plain(NOTE).split()
 
@@ -380,10 +380,10 @@ def test_strict_ooxml(read):
 # Limits
 
 
-@pytest.mark.parametrize("suffix", WRITERS)
+@pytest.mark.parametrize("suffix", NOTE_WRITERS)
 def test_ten_times_the_text_takes_about_ten_times_the_calls(read, suffix):
     def calls(copies):
-        content = WRITERS[suffix](NOTE * copies)
+        content = NOTE_WRITERS[suffix](NOTE * copies)
         with cProfile.Profile() as profile:
             "".join(
                 writing.as_fhir(

@@ -15,6 +15,8 @@ from web.contents import PAGES, name_of, released
 from web.downloads import BESIDES, extras_of
 from web.exercises import blanked
 
+from section_markov.io.writing import FORMATS
+
 DATA = {"text", "json", "jsonl", "xml", "html", "csv", "toml", "ini", "markdown", "md", "rst", "srt", "vtt"}
 SETTINGS = configparser.ConfigParser()
 SETTINGS.read(ROOT / "settings.ini", encoding="utf-8")
@@ -54,6 +56,11 @@ def test_a_guide_holds_no_code_that_is_not_run(path):
 def test_the_install_page_lists_every_extra():
     prose = "".join(cell.source for cell in read(PAGES["install"]).cells)
     assert set(re.findall(r"\{#extra-(\w+)\}", prose)) == EXTRAS.keys()
+
+
+def test_the_command_line_guide_lists_every_output_format():
+    prose = "".join(cell.source for cell in read(PAGES["guide_command_line"]).cells)
+    assert [format for format in FORMATS if f"\n| `{format}` |" not in prose] == []
 
 
 def brought_in(requirements):

@@ -15,14 +15,13 @@ from sklearn.model_selection import GridSearchCV, cross_val_score
 import section_markov as sm
 from section_markov.examples import example_reports
 from section_markov.models import model_files
+from section_markov.models.methods import METHODS
 from section_markov.models.model_files import read_model_file, write_model_file
 
 RELEASED = Path(__file__).parent / "model_files"
 TEXTS = [document.text for document in example_reports(5, seed=1)] + ["", "no punctuation " * 30, "😷 खांसी"]
-SETTINGS = {
-    "basic": ("basic", {}),
+SETTINGS = {method: (method, {}) for method in METHODS} | {
     "paper": ("paper", {"order": 3, "positions": 3, "closing": 2, "boundaries": "clauses"}),
-    "tagger": ("tagger", {}),
     "cues": ("cues", {"min_count": 2}),
     "discriminative": ("discriminative", {"epochs": 2, "order": 3}),
     "ungated": ("discriminative", {"epochs": 2, "boundaries": "sentences", "seed": np.int64(3)}),
@@ -168,7 +167,7 @@ def test_an_interrupted_save_keeps_the_old_file(tmp_path, monkeypatch):
     assert path.read_bytes() == before and list(tmp_path.iterdir()) == [path] and zipfile.is_zipfile(path)
 
 
-@pytest.mark.parametrize("method", ["basic", "paper", "tagger", "cues", "discriminative"])
+@pytest.mark.parametrize("method", METHODS)
 def test_scikit_learn_can_clone_validate_and_search(method):
     reports, model = example_reports(24), sm.make_model(method, min_documents=2)
     assert clone(model).get_params() == model.get_params()

@@ -18,8 +18,9 @@ __all__ = ['PROGRAM', 'METHODS', 'BOUNDARIES', 'SHARED', 'Parser', 'ShowVersion'
            'train_arguments', 'segment_arguments', 'evaluate_arguments', 'review_arguments', 'info_arguments',
            'make_parser']
 
-# %% ../../nbs/8_source/6_commands/01_arguments.ipynb #6a633439
+# %% ../../nbs/8_source/6_commands/01_arguments.ipynb #3e52a4a7
 PROGRAM = "section-markov"
+# The names in `models.methods.METHODS`, which --help should not have to import. The first is the default.
 METHODS = ("discriminative", "paper", "basic", "tagger", "cues")
 BOUNDARIES = ("auto", "paragraphs", "sentences", "clauses", "lines", "words")
 

@@ -67,14 +67,14 @@ def unknown_topics(documents: Iterable[Document], known: Iterable[str]) -> str:
     shown = unknown if len(unknown) <= 8 else [*unknown[:8], "..."]
     return f"{len(unknown)} ({', '.join(shown)})" if unknown else ""
 
-# %% ../../nbs/8_source/3_models/05_segmenter.ipynb #9f25d947
+# %% ../../nbs/8_source/3_models/05_segmenter.ipynb #19e81300
 class Segmenter:
     """The interface of every model. A trained one never changes, so threads can share it, and it can be pickled.
 
     Given a `Scorer` of your own, it is a model that needs no training, and has no file.
     """
 
-    min_documents: int
+    min_documents: int = 1
     vocabulary_: Vocabulary
     topics_: tuple[str, ...]
     notes_: list[str]  # what training has to tell: what it read, dropped and chose
@@ -378,9 +378,7 @@ class Segmenter:
             training, held_out = relabelled(training, earlier), relabelled(held_out, earlier)
         trained = copy.copy(self)  # a failed or interrupted run leaves this model as it was
         known = earlier._names if earlier else Names({})
-        trained.headings_, trained._labelled_headings = learnt_headings(
-            training, getattr(self, "min_documents", 1), known
-        )
+        trained.headings_, trained._labelled_headings = learnt_headings(training, self.min_documents, known)
         grouping = as_grouping(topics)
         merges = trained._merges = earlier._merges_with(grouping) if earlier else Merges(grouping.merged)
         declared = grouping.by_name()

@@ -215,7 +215,7 @@ def positions_of(allowed: Flags) -> Ints:
     """The number of words before each candidate, and at the end the number of all words."""
     return np.append(allowed, True).nonzero()[0]
 
-# %% ../../nbs/1_method/02_words.ipynb #1b5ce6ea
+# %% ../../nbs/1_method/02_words.ipynb #2cf3bcc6
 class Corpus(NamedTuple):
     """Labelled documents as arrays. Section `k` has `topics[k]` and the words `bounds[k]:bounds[k + 1]`."""
 
@@ -223,7 +223,7 @@ class Corpus(NamedTuple):
     names: tuple[str, ...]  # of the topics
     words: Words
     bounds: Ints
-    topics: Ints
+    topics: Ints  # of the sections, as numbers into `names`
 
     @property
     def lengths(self) -> Ints:
