@@ -3,27 +3,44 @@
 import argparse
 import os
 import shutil
+import subprocess
+import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import lxml.html
 import nbformat
-from nbdev.quarto_render import render_quarto
 from notebooks import NOTEBOOKS, ROOT
 from web import contents, downloads, finishing, libraries, navigation, pages, pdf, search, slides
 from web.contents import NBS, PAGES, name_of
 
 
-def render(paths: list[Path], project: Path, site: Path) -> None:
-    """Have Quarto make a page of each notebook."""
+def render_project(paths: list[Path], project: Path) -> Path:
+    """Have Quarto make a page of each notebook, and give the folder of these pages."""
     shutil.copytree(NBS / "images", project / "images")
     for name in ("_quarto.yml", "style.scss"):
         shutil.copy(NBS / name, project)
     for path in paths:
         nbformat.write(pages.page(path), project / f"{name_of(path)}.ipynb")
-    render_quarto(project, site, n_workers=min(4, os.cpu_count() or 1, 1 + len(paths) // 20))
+    done = subprocess.run(["quarto", "render"], cwd=project, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(done.stderr)
     if PAGES["index"] not in paths:
-        (site / "index.html").unlink(missing_ok=True)  # Quarto's stand-in for a front page
+        (project / "_site/index.html").unlink(missing_ok=True)  # Quarto's stand-in for a front page
+    return project / "_site"
+
+
+def render(paths: list[Path], scratch: Path, site: Path) -> None:
+    """Share the notebooks among whole projects, one for each core.
+
+    Given a list of files, as nbdev gives it, Quarto compiles the style sheet anew for each of them.
+    """
+    count = min(4, os.cpu_count() or 1, 1 + len(paths) // 20)
+    with ThreadPoolExecutor(count) as pool:
+        shares = [pool.submit(render_project, paths[n::count], scratch / str(n)) for n in range(count)]
+    for share in shares:
+        shutil.copytree(share.result(), site, dirs_exist_ok=True)
 
 
 def finish(paths: list[Path], site: Path) -> None:
@@ -41,7 +58,7 @@ def build(paths: list[Path], cache: Path, output: Path) -> None:
     libraries.fetch(cache)
     with tempfile.TemporaryDirectory() as scratch:
         site = Path(scratch, "site")
-        render(paths, Path(scratch, "book"), site)
+        render(paths, Path(scratch), site)
         finish(paths, site)
         contents.write_redirects(site)
         wheel = downloads.build_package(site)
