@@ -14,10 +14,10 @@ from .headings import NO_SECTION
 # %% auto #0
 __all__ = ['MARKS', 'COMMAND_WORDS', 'Command', 'find_commands', 'with_marks']
 
-# %% ../../nbs/8_source/3_dictation/01_spoken_commands.ipynb #16a6e0b1
+# %% ../../nbs/8_source/3_dictation/01_spoken_commands.ipynb #da549103
 MARKS = {
-    "period": ".", "full stop": ".", "question mark": "?", "comma": ",", "semicolon": ";", "colon": ":",
-    "new line": "\n", "next line": "\n", "new paragraph": "\n\n", "next paragraph": "\n\n",
+    "period": ".", "full stop": ".", "question mark": "?", "comma": ",", "colon": ":", "semicolon": ";",
+    "semi colon": ";", "new line": "\n", "next line": "\n", "new paragraph": "\n\n", "next paragraph": "\n\n",
     "next heading": "\n\n", "new heading": "\n\n",
 }  # fmt: skip
 COMMAND_WORDS = frozenset(" ".join(MARKS).split())
@@ -30,24 +30,37 @@ class Command(NamedTuple):
     end: int
     phrase: str  # a key of MARKS
 
-# %% ../../nbs/8_source/3_dictation/01_spoken_commands.ipynb #21e6e6b0
+# %% ../../nbs/8_source/3_dictation/01_spoken_commands.ipynb #bb327bbe
 def _words(listed: str) -> frozenset[str]:
     return frozenset(listed.split())
 
 
-_DETERMINERS = _words("a an the another each every any his my our their whose")
+_DETERMINERS = _words("a an the another each every any his its my our your their whose")
+_ENDS_NO_SENTENCE = _DETERMINERS | _words("and or has had needs")
 _BEFORE_PERIOD = _words(
     """menstrual menses postoperative preoperative perioperative intraoperative operative postop op postpartum
     antepartum peripartum perinatal prenatal antenatal postnatal neonatal newborn postictal ictal interictal
     postprocedure procedural recuperative convalescent refractory incubation latency latent waiting washout grace
     brief short shorter long longer longest lengthy prolonged extended extensive limited initial interim
-    first second last next same this that her some certain missed heavy late irregular painful recovery"""
+    first second last next this that her some certain missed heavy late irregular painful recovery"""
 )
 # These end many a sentence, so they need a determiner as well: "a rest period", but "bed rest period".
 _KINDS_OF_PERIOD = _words(
-    "observation monitoring recording trial window study reporting rest sleep healing therapy"
+    """observation monitoring recording trial window study reporting rest sleep healing therapy same
+    isolation quarantine infectious up free"""
 )
+_OPENS_A_PHRASE = _DETERMINERS | _words("this that her during over throughout")
 _UNITS = _words("minute min hour day week month year")
+_NUMBER = re.compile(r"\d+|zero|one|two|three|four|five|six|seven|eight|nine|ten|twelve")
+# These need a word on either side: "no period since May", but "smoker colon no period alcohol".
+_QUALITIES = _words("no normal regular light bad severe")
+_TIMES = _words("since for every last this in on until yet")
+_AFTER_PERIOD = _words("pain pains cramps cramping due ends ended lasts lasted")
+_AFTER_LINE = {
+    "new line": _words("placed inserted sited"),
+    "next line": _words("therapy treatment chemotherapy"),
+}
+_ADJECTIVE = re.compile(r"\w{3,}(?:ed|ic|ous|ble|thy)")
 _BEFORE_COLON = _words(
     """sigmoid rectosigmoid transverse ascending descending right left proximal distal mid entire whole remaining
     spastic irritable redundant tortuous dilated distended normal appearing partial large her this
@@ -62,23 +75,28 @@ _PREDICATES = _words("of is was are were has had")
 _NAMED_BY_A_LETTER = _words("hepatitis vitamin type group class grade influenza flu strep plan lipoprotein")
 _LONGEST_LABEL = 5  # words
 
-# %% ../../nbs/8_source/3_dictation/01_spoken_commands.ipynb #f31a61e5
+# %% ../../nbs/8_source/3_dictation/01_spoken_commands.ipynb #7f71bbe9
 def _is_noun_period(before: list[str], after: str) -> bool:
     last = before[-1] if before else ""
-    if after in _PREDICATES or after in ("period", "comma", "full"):
+    if after in _PREDICATES or after in _AFTER_PERIOD or after in ("period", "comma", "full"):
         return True
+    if last in _QUALITIES:
+        return after in _TIMES
+    if _NUMBER.fullmatch(last):  # "2 period 5 mg" must not become "2. 5 mg"
+        return bool(_NUMBER.fullmatch(after))
     if last == "time":  # "at this time" ends many a sentence
         return before[-3:-2] != ["at"]
-    determiners = _DETERMINERS | {"this", "that", "her"}
-    if last in _UNITS:  # "a two week period", but "twice a day"
-        return not determiners.isdisjoint(before[-4:-2])
+    if last in _UNITS:  # "six week period" and "a one week period", but "in one week" and "twice a day"
+        count = before[-2] if len(before) > 1 else ""
+        is_several = bool(_NUMBER.fullmatch(count)) and count not in ("1", "one")
+        return is_several or not _OPENS_A_PHRASE.isdisjoint(before[-4:-2])
     if last in _KINDS_OF_PERIOD:
-        return not determiners.isdisjoint(before[-3:-1])
+        return not _OPENS_A_PHRASE.isdisjoint(before[-3:-1])
     return last in _BEFORE_PERIOD
 
 
 def _is_noun_colon(before: list[str], after: str, names: Container[str]) -> bool:
-    """A colon is a command only after a heading's name, after "follows", or after a short label."""
+    """A colon is a command only after a heading's name, after "follows", or after a short label that is no adjective."""
     if (
         not before
         or before[-1] in _BEFORE_COLON
@@ -91,7 +109,7 @@ def _is_noun_colon(before: list[str], after: str, names: Container[str]) -> bool
     if after in _PREDICATES or after == "and":
         return True
     is_named = any(" ".join(before[-size:]) in names for size in range(1, _LONGEST_LABEL + 1))
-    return not is_named and len(before) > _LONGEST_LABEL
+    return not is_named and (len(before) > _LONGEST_LABEL or bool(_ADJECTIVE.fullmatch(before[-1])))
 
 
 def _is_word(phrase: str, before: list[str], after: str, names: Container[str]) -> bool:
@@ -99,18 +117,19 @@ def _is_word(phrase: str, before: list[str], after: str, names: Container[str]) 
     if phrase == "comma":
         return after == "shaped"
     is_letter = len(before) > 1 and before[-1] == "a" and before[-2] in _NAMED_BY_A_LETTER
-    if before and before[-1] in _DETERMINERS and not is_letter:
+    if before and before[-1] in _ENDS_NO_SENTENCE and not is_letter:
         return True
     if phrase == "period":
         return _is_noun_period(before, after)
     if phrase == "colon":
         return _is_noun_colon(before, after, names)
-    return phrase.endswith("line") and after in _PREDICATES
+    return phrase in _AFTER_LINE and (after in _PREDICATES or after in _AFTER_LINE[phrase])
 
-# %% ../../nbs/8_source/3_dictation/01_spoken_commands.ipynb #c2bd0911
+# %% ../../nbs/8_source/3_dictation/01_spoken_commands.ipynb #7ac43c20
 _PHRASES = "|".join(phrase.replace(" ", r"\s+") for phrase in MARKS)
 _PHRASE = re.compile(rf"(?ai)(?<![^\s.,;:])(?:{_PHRASES})(?![^\s.,;:?!])")
 _NEXT_WORD = re.compile(r"\s+(\w+)")
+_OWN_MARK = re.compile(r"[.,:](?!\d)")  # a recogniser's, but not the point of ".5 mg"
 _CLAUSE_END = re.compile(r"[.,;:?!](?:\s|$)")
 
 
@@ -132,11 +151,15 @@ def find_commands(text: str, names: Mapping[str, str]) -> list[Command]:
             _words_before(text[max(reached, start - 100) : start], names),
             _NEXT_WORD.match(text, end),
         )
-        if _is_word(phrase, before, following[1].lower() if following else "", names):
+        after = following[1].lower() if following else ""
+        if _is_word(phrase, before, after, names):
+            continue
+        ends_nothing = not text[reached:start].strip()
+        if phrase == "period" and ends_nothing and after and after not in COMMAND_WORDS:
             continue
         if not MARKS[phrase].isspace():  # the speaker's mark replaces the recogniser's
             start = reached + len(text[reached:start].rstrip().removesuffix(",").removesuffix("."))
-        if text[end : end + 1] in (".", ",", ":"):
+        if _OWN_MARK.match(text, end):
             end += 1
         commands.append(Command(start, end, phrase))
     return commands

@@ -19,8 +19,8 @@ from ..text.words import LONG_STRETCH, word_pattern
 # %% auto #0
 __all__ = ['Speech', 'read_speech', 'find_cues', 'add_spoken_headings']
 
-# %% ../../nbs/8_source/3_dictation/02_spoken_headings.ipynb #ffc848ad
-_LONGEST_NAME = 8  # words
+# %% ../../nbs/8_source/3_dictation/02_spoken_headings.ipynb #3a286419
+_LONGEST_NAME, _LONGEST_QUALIFIER = 8, 2  # words
 _CONTINUES = re.compile(
     r"(?i)(?:of|is|was|are|were|has|have|had|will|includes?|shows?|showed|reveals?|revealed)$"
 )
@@ -122,7 +122,7 @@ def _named(speech: Speech, first: int, open_topic: str) -> Resolved | None:
         return None
     return Resolved(heading, Role.SECTION if is_set_off else Role.POSSIBLE, "cue", meanings)
 
-# %% ../../nbs/8_source/3_dictation/02_spoken_headings.ipynb #ffadbb8d
+# %% ../../nbs/8_source/3_dictation/02_spoken_headings.ipynb #07cfbbeb
 def _declared_in_raw_speech(speech: Speech, sentences: Sequence[int]) -> set[int]:
     """The words at which a declared name may start, in stretches so long that nobody can have punctuated them."""
     first_words = {name.partition(" ")[0] for name in speech.names.topic_of if name in speech.names.declared}
@@ -137,13 +137,31 @@ def _declared_in_raw_speech(speech: Speech, sentences: Sequence[int]) -> set[int
     return found
 
 
+def _named_before_a_colon(speech: Speech, sentences: Sequence[int]) -> set[int]:
+    """The words at which a name starts that a spoken colon closes. A speaker often leaves out the "period" before it."""
+    found = set()
+    for colon in (command for command in speech.commands if command.phrase == "colon"):
+        stop = bisect_left(speech.words, colon.start, key=lambda word: word.start())
+        sentence = sentences[bisect_left(sentences, stop) - 1]
+        starts = range(max(sentence, stop - _LONGEST_NAME), stop)
+        first = next((word for word in starts if speech.name_end(word) == stop), sentence)
+        # A few words before the name, with no mark among them, are a longer label: "ocular history colon".
+        is_label = speech.clause_end(sentence) == stop and first - sentence <= _LONGEST_QUALIFIER
+        if first > sentence and not is_label and not _LEADS_ON.match(speech.words[first - 1][0]):
+            found.add(first)
+    return found
+
+# %% ../../nbs/8_source/3_dictation/02_spoken_headings.ipynb #1e953662
 def find_cues(speech: Speech) -> list[Resolved]:
     """The spoken headings of a dictation, and the commands that speak for a cut."""
     sentences = [word for word in range(len(speech.words)) if not word or _STOP.search(speech.marks(word))]
-    unmarked = _declared_in_raw_speech(speech, sentences) if speech.names.declared and sentences else set()
+    if not sentences:
+        return []
+    before_colon = _named_before_a_colon(speech, sentences)
+    unmarked = _declared_in_raw_speech(speech, sentences) - before_colon if speech.names.declared else set()
     cues: list[Resolved] = []
     open_topic = ""
-    for word in sorted({*sentences, *unmarked}):
+    for word in sorted({*sentences, *before_colon, *unmarked}):
         if cues and speech.words[word].start() < cues[-1].heading.end:
             continue
         cue = _announced(speech, word) if _is_announced(speech, word) else _named(speech, word, open_topic)
