@@ -26,7 +26,7 @@ function showStep(step) {
 async function showProgress() {
   const { read, repeats, ranked, accepted, is_read, problems, topics_file } = await call("progress");
   const parts = [`${counted(read, "note")}${is_read ? "" : " so far"}`];
-  if (repeats) parts.push(`${repeats} more that are empty or repeats`);
+  if (repeats) parts.push(`${repeats} empty or repeated`);
   if (ranked < read) parts.push(`${ranked.toLocaleString("en")} ranked`);
   byId("progress").textContent = [...parts, `${accepted} accepted`].join(" · ");
   byId("topics-file").textContent = topics_file;
@@ -87,7 +87,7 @@ const editor = new Editor(byId("editor"), {
 function showNote(note) {
   current = note?.number;
   showStep("notes");
-  byId("note-name").textContent = note ? note.name : "No note is left to review.";
+  byId("note-name").textContent = note ? note.name : "No note is left to review. Any that you skipped come back on the next run.";
   byId("warning").textContent = note?.warning ?? "";
   byId("accept").disabled = byId("skip").disabled = !note;
   byId("back").disabled = !seen.length;
