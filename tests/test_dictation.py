@@ -43,6 +43,12 @@ def text_of(said):
         ("test for hepatitis a period rest", "Test for hepatitis a. Rest"),
         ("note her last menstrual period period rest", "Note her last menstrual period. Rest"),
         ("biopsy the sigmoid colon period", "Biopsy the sigmoid colon."),
+        ("rest semi colon fluids", "Rest; fluids"),
+        ("same period review in one week period rest", "Same. Review in one week. Rest"),
+        ("smoker colon no period rest", "Smoker: no. Rest"),
+        ("rest new line period started today period", "Rest\nPeriod started today."),
+        ("colon question mark appendicitis period", "? Appendicitis."),
+        ("give digoxin period.5 mg", "Give digoxin. .5 mg"),
     ],
 )
 def test_commands_become_marks(said, written):
@@ -62,6 +68,15 @@ def test_commands_become_marks(said, written):
         "place a new line today",
         "the car came to a full stop",
         "a comma shaped scar",
+        "no period since march",
+        "treat bad period pains",
+        "she has period trouble",
+        "taper over a 2 to 3 week period at home",
+        "stay in during the infectious period please",
+        "bisoprolol 2 period 5 mg",
+        "perforated colon repaired",
+        "picc blocked so new line placed",
+        "consider next line therapy",
         "period-related pain and periodic colonoscopy",
     ],
 )
@@ -116,6 +131,22 @@ def test_a_name_in_a_sentence_starts_nothing(said):
     assert not [
         section for section in spoken(said, topics=OWN) if section.heading or section.topic == "wound_care"
     ]
+
+
+@pytest.mark.parametrize("lead", ["", "she has a cough period no fever today "])
+def test_a_name_and_a_colon_need_no_period_before_them(lead):
+    said = f"{lead}allergies colon none medications colon aspirin plan colon rest wound care colon keep it dry period"
+    live = BUNDLED.live(10, True, OWN)
+    for sections in (list(spoken(said, topics=OWN)), live.feed(said) + live.finish()):
+        assert [(section.topic, section.heading) for section in sections[-4:]] == [
+            ("allergies", "allergies"), ("medications", "medications"), ("plan", "plan"), ("wound_care", "wound care"),
+        ]  # fmt: skip
+
+
+@pytest.mark.parametrize("label", ["agreed escalation plan", "we talked it over and agreed on this plan"])
+def test_a_name_that_ends_a_longer_label_is_no_heading(label):
+    answer = spoken(f"history colon a cough period {label} colon rest period")
+    assert label in "".join(as_report([answer])).lower()
 
 
 def test_a_name_that_is_its_sentences_subject_is_kept():
@@ -175,6 +206,13 @@ def test_a_template_gives_titles_and_order_and_flags_the_rest(here, capsys):
         "# Note", "## Drug allergies", "Latex.", "## Medications", r"*\[Not dictated]*",
         "## Reason for visit", "Chest pain.", "## Plan", r"*\[Not in the template]*", "Rest.\n",
     ]  # fmt: skip
+
+
+def test_a_dictation_to_a_markdown_file_is_a_report(here):
+    assert main(["segment", "said.txt", "--spoken", "-o", "out.md"]) == 0
+    assert (here / "out.md").read_text().startswith("## Chief complaint\n\nChest pain.\n")
+    assert main(["segment", "said.txt", "--spoken", "--format", "markdown", "-o", "out.md"]) == 0
+    assert "chest pain period" in (here / "out.md").read_text()
 
 
 def test_a_word_template_lends_its_header_but_not_its_text(here, capsys):

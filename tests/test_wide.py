@@ -84,3 +84,16 @@ def test_a_long_csv_has_room_for_a_late_warning(tmp_path):
     rows = rows_of(segment(tmp_path, [""] * 2100 + [FOREIGN], "csv"))
     assert {row["document"] for row in rows if row["model_warning"]} == {"2100"}
     assert "model_warning" not in rows_of(segment(tmp_path, NOTES, "csv"))[0]
+
+
+def test_the_cells_of_a_dictation_have_marks_for_its_commands():
+    notes = pd.DataFrame({"text": ["impression colon flu period plan colon rest comma fluids period"]})
+    frame = sm.segment_frame(notes, wide=True, spoken=True)
+    assert frame.to_dict("records") == [{"impression": "Flu.", "plan": "Rest, fluids."}]
+
+
+def test_reports_mark_each_note_that_draws_a_warning(tmp_path, capsys):
+    pd.DataFrame({"text": [FOREIGN, NOTES[0], FOREIGN]}).to_csv(source := tmp_path / "notes.csv", index=False)
+    assert main(["segment", str(source), "--format", "report"]) == 0
+    reports = capsys.readouterr().out.split("\n---\n")
+    assert ["Warning: unlike" in report for report in reports] == [True, False, True]

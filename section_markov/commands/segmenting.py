@@ -152,7 +152,7 @@ def answers_to(texts: Iterator[Document], args: Namespace, reporter: Reporter) -
         return one_by_one(texts, answer, reporter)
     return streamed(model, texts, args.jobs, options, reporter)
 
-# %% ../../nbs/8_source/6_commands/04_segment_command.ipynb #1eed20e5
+# %% ../../nbs/8_source/6_commands/04_segment_command.ipynb #a4e43b89
 def _format_of(args: Namespace) -> str:
     to_file = args.output != "-"
     if getattr(args, "template", None):
@@ -160,6 +160,8 @@ def _format_of(args: Namespace) -> str:
     format: str | None = args.format or (FORMAT_OF.get(suffix_of(args.output)) if to_file else "text")
     if format is None:
         raise InputError(f"{args.output}: its name does not say which format to write: add --format")
+    if format == "markdown" and not args.format and getattr(args, "spoken", False):
+        return "report"  # as for a .docx output: plain Markdown would keep the commands as words
     if format == "vtt" and (args.n_best or 1) > 1:
         raise InputError("WebVTT chapters hold one answer: leave out --n-best, or choose another format")
     if format == "parquet" and required("pyarrow", "parquet") and not to_file and sys.stdout.isatty():

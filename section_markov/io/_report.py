@@ -18,7 +18,7 @@ from ..structure._spoken_commands import MARKS
 # %% auto #0
 __all__ = ['Entry', 'entries_of', 'markdown_report', 'word_report']
 
-# %% ../../nbs/8_source/3_dictation/05_reports.ipynb #b71caf5d
+# %% ../../nbs/8_source/3_dictation/05_reports.ipynb #8ab1a9e7
 _ABBREVIATION = re.compile(r"(?i)(?:\.\w+|\b[^\W\d]|\b(?:mg|mcg|ml|cm|mm|vs|etc|approx|no))\.\Z")
 _SENTENCE_START = re.compile(r"(?:\A[\W_]*?|[.?!]\s+|\n\s*)([^\W_]+)")
 
@@ -51,7 +51,7 @@ def _punctuated(text: str, start: int, end: int, commands: Iterable[tuple[int, i
             space = " " if pieces and not pieces[-1].isspace() else ""
             pieces.append(space + _capitalised(said.strip(), opens_sentence))
             opens_sentence = bool(re.search(r"[.?!]\Z", said.rstrip())) and mark.isspace()
-        if pieces:  # a mark that closes the cue goes with it
+        if pieces or mark == "?":  # a mark that closes the cue goes with it, but "? appendicitis" is a doubt
             pieces.append(mark)
         start, opens_sentence = max(start, stop), opens_sentence or mark not in ",;:"
     return re.sub(r"\n{3,}", "\n\n", "".join(pieces)).strip()
@@ -101,13 +101,14 @@ def entries_of(document: Document) -> list[Entry]:
         entries.append(_entry(section, text, show(cue_start, cue_end)))
     return entries
 
-# %% ../../nbs/8_source/3_dictation/05_reports.ipynb #607a162c
+# %% ../../nbs/8_source/3_dictation/05_reports.ipynb #ec1d274b
 def markdown_report(reports: Iterable[list[Entry]]) -> Iterator[str]:
     """The reports one after another, with a rule between two."""
     for number, entries in enumerate(reports):
         blocks = ["\n---"] if number else []
         for title, text, level, flag, _, _ in entries:
-            blocks += [f"{'#' * level} {markdown_text(title)}", flag and f"*\\[{flag}]*", markdown_text(text)]
+            remark = flag and f"*\\[{markdown_text(flag)}]*"
+            blocks += [f"{'#' * level} {markdown_text(title)}", remark, markdown_text(text)]
         yield "\n\n".join(filter(None, blocks)) + "\n"
 
 
@@ -129,7 +130,7 @@ def word_report(reports: Iterable[list[Entry]], file: IO[bytes], styled_like: st
                 ).font.bold = True
             word.add_paragraph(_for_xml(title), style)
             if flag:
-                run = word.add_paragraph().add_run(f"[{flag}]")
+                run = word.add_paragraph().add_run(f"[{_for_xml(flag)}]")
                 run.italic, run.font.highlight_color = True, docx.enum.text.WD_COLOR_INDEX.YELLOW
             for paragraph in filter(None, re.split(r"\n\s*\n", _for_xml(text))):
                 word.add_paragraph(paragraph)
