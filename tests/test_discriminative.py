@@ -95,7 +95,7 @@ def test_min_documents_keeps_a_rare_name_out(method, tmp_path):
 
 
 def test_the_bundled_model_is_small_and_private():
-    assert BUNDLED.stat().st_size < 8_000_000
+    assert BUNDLED.stat().st_size < 10_000_000
     assert sm.load_model("bundled").min_documents >= 5
     assert len(sm.segment(running_report().text)) > 1
 

@@ -97,3 +97,11 @@ def test_train_merges_the_labels_and_the_model_remembers(tmp_path):
     assert "drugs" in model.topics_ and {"medications", "allergies"}.isdisjoint(model.topics_)
     assert model.segment("Drug chart: On examination the lungs are clear.")[0].topic == "drugs"
     assert "medications" not in sm.evaluate(model, example_reports(5, seed=1)).per_topic
+
+
+def test_a_misspelt_topic_to_merge_is_named(tmp_path, capsys):
+    (note := tmp_path / "note.txt").write_text(TYPED)
+    (topics := tmp_path / "topics.txt").write_text("[assessment]\n@impresion\n@diagnosis")
+    assert main(["segment", str(note), "--topics", str(topics)]) == 0
+    told = capsys.readouterr().err
+    assert "@impresion merges nothing" in told and "diagnosis" not in told

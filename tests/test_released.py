@@ -97,7 +97,8 @@ def test_the_second_releases_pickles_open_whole():
         assert things[method].foreignness(report) == from_file.foreignness(report)
     assert len(things["cohesion"].segment(report)) == 2
     assert document[0].heading == "CC:" and document.origin is None
-    assert things["paper"].segment(document.text, topics=things["grouping"])[0] == document[0]
+    answer = things["paper"].segment(document.text, topics=things["grouping"])
+    assert (answer[0].topic, answer[0].heading) == ("complaint", "CC:") and answer[-1] == document[-1]
     assert [heading.name for heading in things["outline"].headings] == ["cc", "exam", "heent", "plan"]
 
 

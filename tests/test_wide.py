@@ -74,7 +74,7 @@ def segment(tmp_path, texts, format):
     return output
 
 
-@pytest.mark.parametrize("format", ["text", "markdown", "html", "jsonl", "wide", "label-studio"])
+@pytest.mark.parametrize("format", ["text", "markdown", "html", "jsonl", "wide", "fhir", "label-studio"])
 def test_each_note_that_draws_a_warning_is_marked(tmp_path, format):
     output = segment(tmp_path, [NOTES[0], FOREIGN, NOTES[2], FOREIGN], format)
     assert output.read_text(encoding="utf-8").count("typical words") == 2
@@ -97,3 +97,8 @@ def test_reports_mark_each_note_that_draws_a_warning(tmp_path, capsys):
     assert main(["segment", str(source), "--format", "report"]) == 0
     reports = capsys.readouterr().out.split("\n---\n")
     assert ["Warning: unlike" in report for report in reports] == [True, False, True]
+
+
+def test_a_wide_frame_marks_each_note_that_draws_a_warning():
+    frame = sm.segment_frame(pd.DataFrame({"text": [FOREIGN, NOTES[0], FOREIGN]}), wide=True)
+    assert frame["model_warning"].notna().tolist() == [True, False, True]
