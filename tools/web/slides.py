@@ -20,7 +20,7 @@ from .contents import NBS, PAGES, opening_of
 from .pages import fenced, flat_links
 
 OUTLINE = tomllib.loads((NBS / "6_course/slides.toml").read_text(encoding="utf-8"))
-SENTENCE_END = re.compile(r"(?<=[.?!])(?<!Eq\.)(?<!al\.)\s+(?=[A-Z\"\[(*`$])")
+SENTENCE_END = re.compile(r"(?:(?<=[.?!])|(?<=\.\)))(?<!Eq\.)(?<!al\.)\s+(?=[A-Z\"\[(*`$])")
 NOT_PROSE = re.compile(r"\$\$|[|>]|- |\d\. ")
 
 
@@ -85,7 +85,9 @@ def slide(quotations: list[list[Piece]], page: str) -> str:
             blocks += [f"- {' '.join(texts)}"] if paragraph else [f"<!-- -->\n\n{text}" for text in texts]
     notes = "\n\n".join(dict.fromkeys(piece.paragraph for piece in pieces))
     footer = f"::: footer\n[{opening_of(PAGES[page])[0]}]({page}.html)\n:::"
-    return "\n\n".join([f"## {pieces[0].section}", *blocks, footer, f"::: notes\n{notes}\n:::"])
+    title = "Exercise" if blocks[0].startswith("- **Exercise.**") else pieces[0].section
+    blocks[0] = blocks[0].replace("**Exercise.** ", "")
+    return "\n\n".join([f"## {title}", *blocks, footer, f"::: notes\n{notes}\n:::"])
 
 
 def deck(number: int, folder: Path) -> str:
@@ -107,7 +109,7 @@ def deck(number: int, folder: Path) -> str:
             quotations = [quoted(pointer, pieces, page) for pointer in pointers]
             if any(quotations):
                 slides.append(slide(quotations, page).replace("](#", f"]({page}.html#"))
-    slides.append(f"## For next time\n\n{homework}")
+    slides.append("## For next time\n\n" + re.sub(r"(?m)^(?=Reading:|Homework:)", "- ", homework))
     return flat_links("\n\n".join(slides))
 
 

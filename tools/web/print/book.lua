@@ -18,7 +18,9 @@ local design = {}
 -- The paper's equations keep the paper's numbers.
 function design.Math(math)
   -- Typst would leave a gap between a function's name and its bracket.
-  math.text = (" " .. math.text):gsub("([^_^])\\text{(%a+)}%(", "%1\\operatorname{%2}(")
+  math.text = (" " .. math.text):gsub("([^_^])\\text{(%a+)}%(", "%1\\mathrm{%2}(")
+  -- Pandoc would round this space down to nothing.
+  math.text = math.text:gsub("([^\\])\\;", "%1\\ ")
   if math.mathtype == "InlineMath" then return math end
   local tag = math.text:match("\\tag{(.-)}")
   math.text = math.text:gsub("\\tag{.-}", "")
@@ -71,20 +73,24 @@ function design.Header(header)
   return { typst("#chapter(" .. quoted(number) .. ")"), header }
 end
 
--- On the site a solution is folded. Here it moves to the back.
+-- On the site a solution is folded. Here it moves to the back, and its link stays on the question's page.
 local function move_solutions(blocks)
-  local solutions, title = pandoc.Blocks {}, nil
-  local rest = blocks:map(function(block)
+  local rest, solutions, title = pandoc.Blocks {}, pandoc.Blocks {}, nil
+  for _, block in ipairs(blocks) do
     if block.t == "Header" and block.attributes.number then title = block end
-    if block.t ~= "Div" or block.attributes.title ~= "Solution" then return block end
-    local id = title.identifier .. "-solution-" .. #solutions
-    local back = pandoc.Link(title.content, "#" .. id .. "-question")
-    solutions:extend(call("solved", { pandoc.Plain { pandoc.Span(title.attributes.number .. "\u{2002}", { id }), back } }))
-    solutions:extend(block.content)
-    return pandoc.Para { pandoc.Span({}, { id .. "-question" }), pandoc.Emph(pandoc.Link("Solution", "#" .. id)) }
-  end)
+    if block.t == "Div" and block.attributes.title == "Solution" then
+      local id = title.identifier .. "-solution-" .. #solutions
+      local back = pandoc.Link(title.content, "#" .. id .. "-question")
+      solutions:extend(call("solved", { pandoc.Plain { pandoc.Span(title.attributes.number .. "\u{2002}", { id }), back } }))
+      solutions:extend(block.content)
+      local link = pandoc.Para { pandoc.Span({}, { id .. "-question" }), pandoc.Emph(pandoc.Link("Solution", "#" .. id)) }
+      rest:extend(call("with-next", { rest:remove(), link }))
+    else
+      rest:insert(block)
+    end
+  end
   local heading = pandoc.Header(1, "Solutions to the exercises", { "solutions" })
-  return pandoc.Blocks(rest) .. pandoc.Blocks { typst('#chapter("S")'), heading } .. solutions
+  return rest .. pandoc.Blocks { typst('#chapter("S")'), heading } .. solutions
 end
 
 local function join_links(blocks, site)

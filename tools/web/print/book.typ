@@ -13,6 +13,7 @@
   context [#this-chapter.get().#count.display()]
 }
 #let solved(title) = block(above: 1.6em, sticky: true, strong(title))
+#let with-next(body) = block(breakable: false, sticky: true, body)
 #let subtitle(body) = block(below: 1.6em, text(13pt, grey, emph(body)))
 
 // An equation that is too wide for its line is set smaller.
