@@ -12,6 +12,11 @@
     if (overflowX !== "visible" && !scrollsWithShadow) add("cut off with no sign", box.textContent);
   }
 
+  // A table may scroll, but an equation must be seen whole.
+  for (const box of all(".katex-display")) {
+    if (box.scrollWidth > box.clientWidth + 2) add("an equation is too wide", box.textContent);
+  }
+
   for (const number of all(".katex-tag")) {
     const a = number.getBoundingClientRect();
     const under = [...number.parentElement.querySelectorAll(".katex-base")].map(part => part.getBoundingClientRect());

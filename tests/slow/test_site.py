@@ -95,12 +95,13 @@ def test_a_faulty_page_is_caught(visit, served):
         '<pre class="sourceCode" style="width:9px; overflow:auto">clipped</pre>'
         '<div class="callout" title="Solution"><p class="callout-body">42</p></div>'
         '<p><b class="katex-base">x = 1</b><b class="katex-tag" style="margin-left:-20px">(1)</b></p>'
+        '<div class="katex-display" style="width:9px">equation</div>'
         '<table style="width:9px; word-break:break-all"><tr><td>broken</td></tr></table></main>',
         encoding="utf-8",
     )
     page, faults = visit("faulty.html")
     faults.extend(inspect(page, served))
-    assert len({fault.partition(":")[0] for fault in faults}) == 13
+    assert len({fault.partition(":")[0] for fault in faults}) == 14
 
 
 def test_the_sidebar_has_every_notebook_in_order_and_keeps_book_guides_and_source_apart(visit):

@@ -19,15 +19,19 @@ const ready = fetch(new URL("../search.json", import.meta.url)).then(async respo
 });
 
 // How nearly an entry is the very thing that was asked for. A name's own place comes before any mention of it.
-function nearness({ title, under, kind, shelf }, query) {
+function nearness({ title, under, text, kind, shelf }, query, namesSource) {
   const [name, asked] = [bare(title), bare(query)];
   const [lower, wanted] = [name, asked.replace(/^(what (is|are|does) )(an? |the )?| (mean|do)$/gi, "")]
     .map(text => text.toLowerCase());
   const whole = lower === wanted || lower.split(/, | \(|\)/).includes(wanted);
   const member = lower.endsWith(`.${wanted}`) || (/^-/.test(wanted) && lower === wanted.split(/[ =]/)[0]);
   // The source has a page for each format and task, but who names one wants to use it, and not to read its code.
-  const headline = ` ${title} ${kind === "page" ? under : ""} `.toLowerCase().replace(/[,.:?]/g, "");
-  if (!whole && !member) return shelf === "Guides" && kind !== "term" && headline.includes(` ${wanted} `) ? 2 : 0;
+  if (!whole && !member) {
+    if (shelf !== "Guides" || kind === "term") return 0;
+    const mentions = words => ` ${words} `.toLowerCase().replace(/[,.:?]/g, "").includes(` ${wanted} `);
+    if (mentions(title) || (kind === "page" && mentions(under))) return 2;
+    return namesSource && mentions(text) ? 1.5 : 0;
+  }
   if (shelf === "Source" && kind !== "definition") return 1;
   return { term: 8, page: 8, section: 2, definition: 1 }[kind] + (whole ? 2 : 0) + (name === asked ? 1 : 0);
 }
@@ -40,7 +44,9 @@ export async function find(query) {
     fuzzy: term => (term.length > 5 ? 1 : false),
     boostDocument: id => WEIGHT[entries[id].kind] * WEIGHT[entries[id].shelf],
   }).map(hit => [hit.id, hit.score]));
-  const ranked = entries.map(entry => [nearness(entry, query), scores.get(entry.id) ?? 0, entry]);
+  const namesSource = entries.some(({ shelf, kind, title }) =>
+    shelf === "Source" && kind !== "definition" && title.toLowerCase() === bare(query).toLowerCase());
+  const ranked = entries.map(entry => [nearness(entry, query, namesSource), scores.get(entry.id) ?? 0, entry]);
   return ranked.filter(([near, score]) => near || score)
     .sort((a, b) => b[0] - a[0] || b[1] - a[1]).slice(0, 20).map(([, , entry]) => entry);
 }
