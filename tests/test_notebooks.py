@@ -37,8 +37,9 @@ def test_rounding_is_forgiven_and_a_changed_result_is_not():
     assert not agree("<figure>", "<figure> <figure>")
 
 
-def test_no_stored_output_shows_where_python_was_installed():
-    assert not [path.name for path in NOTEBOOKS if "site-packages" in path.read_text(encoding="utf-8")]
+def test_no_stored_output_shows_a_path_of_the_machine_that_ran_it():
+    telling = re.compile(r"site-packages|/tmp/|\.py:\d+: \w*Warning")
+    assert not [path.name for path in NOTEBOOKS if telling.search(path.read_text(encoding="utf-8"))]
 
 
 def has_more_than_its_module(path):
