@@ -64,7 +64,8 @@ def chapter(path: Path, number: int, folder: Path) -> str:
 def write(site: Path) -> None:
     """Put the PDF into the site. If SITE_URL says where that will be served, the PDF links to its pages."""
     with tempfile.TemporaryDirectory() as scratch:
-        folder, files = Path(scratch), []
+        folder = Path(scratch)
+        files: list[str] = []
         shutil.copytree(NBS / "images", folder / "images")
         for part, paths in groupby(CHAPTERS, lambda path: path.relative_to(NBS).parts[0]):
             chapters = list(paths)

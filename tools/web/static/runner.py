@@ -87,10 +87,11 @@ def lenient(assertion: ast.Assert) -> None:
             ast.Compare(ops=[ast.Eq() | ast.NotEq()])
             | ast.Compare(ops=[ast.In() | ast.NotIn()], comparators=[ast.List() | ast.ListComp()])
         ) as test:
-            sides = [test.left, *test.comparators]
-            test.left, *test.comparators = (
-                ast.Call(ast.Name("_as_lists", ast.Load()), [side], []) for side in sides
-            )
+            sides: list[ast.expr] = [
+                ast.Call(ast.Name("_as_lists", ast.Load()), [side], [])
+                for side in (test.left, *test.comparators)
+            ]
+            test.left, test.comparators = sides[0], sides[1:]
 
 
 def described(error: BaseException) -> str:
