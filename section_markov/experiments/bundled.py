@@ -187,12 +187,12 @@ def _without_names(documents: Sequence[Document], names: set[str]) -> list[Docum
         for d in documents
     ]
 
-# %% ../../nbs/8_source/8_bundled/02_bundled.ipynb #9afcbdeb
+# %% ../../nbs/8_source/8_bundled/02_bundled.ipynb #bf6fa2e9
 _REPEATS = 12
 
 
 def training_notes(
-    sources: Sequence[str] = CLINICAL_SOURCES, every: int = 1, written: int | None = None, composed: float = 1
+    sources: Sequence[str] = CLINICAL_SOURCES, every: int = 1, written: int | None = None, composed: float = 2
 ) -> list[Document]:
     """All that the model learns from: every few reports, so many `written` notes, and some `composed` ones for each report."""
     visits, reports = [s for s in sources if s != "mtsamples"], typed_notes("mtsamples", "train")[::every]
@@ -201,18 +201,16 @@ def training_notes(
     forms += [form for source in visits for form in _visit_forms(source, "train", _REPEATS // every)]
     made_up = random.Random(5).sample(written_notes("train"), len(written_notes("train")))
     count = round(composed * len(reports))
-    return [
-        *_without_names(forms, names),
-        *_written_forms(made_up[: 2 * len(reports) if written is None else written]),
-        *_composed_forms(_without_names(real, names), count, 2 * count // 3),
-    ]
+    forms += _written_forms(made_up[: 2 * len(reports) if written is None else written])
+    forms += _composed_forms(real, count, 2 * count // 3)
+    return _without_names(forms, names)
 
 
 def fit_clinical(notes: Sequence[Document], epochs: int = 6, affixes: bool = True) -> DiscriminativeModel:
     """A model that knows the clinical headings, not yet calibrated."""
     model = DiscriminativeModel(epochs=epochs, min_documents=MIN_DOCUMENTS)
     body = np.vstack([TEMPLATES.body, templates("prefix suffix", "body")]) if affixes else TEMPLATES.body
-    model._templates, model._recipe = TEMPLATES._replace(body=body), Recipe(trust=3, bonus=0)
+    model._templates, model._recipe = TEMPLATES._replace(body=body), Recipe(margin=2, trust=3, bonus=0)
     model.fit(notes, calibrate=False)
     model.headings_, model._labelled_headings = dict(clinical_headings()), frozenset()
     return model

@@ -15,7 +15,7 @@ from ..results import Result
 # %% auto #0
 __all__ = ['transfer_steps', 'without_aci']
 
-# %% ../../nbs/8_source/8_bundled/04_transfer.ipynb #04e6efb1
+# %% ../../nbs/8_source/8_bundled/04_transfer.ipynb #662baccb
 def transfer_steps() -> Result:
     """Errors on two sources that people wrote, against the made-up notes in training."""
     reports = len(typed_notes("mtsamples", "train"))
@@ -25,7 +25,7 @@ def transfer_steps() -> Result:
         "primock": [*primock, *map(on_one_line, primock)],
     }
     most = min(len(load_corpus("written", "train")), 2 * reports)
-    steps = [(0, 0), (most // 16, 0), (most // 4, 0), (most, 0), (0, 1), (most, 1)]
+    steps = [(0, 0), (most // 16, 0), (most // 4, 0), (most, 0), (0, 2), (most, 2)]
     result: Result = {}
     for written, composed in steps:
         model = fit_clinical(training_notes(["mtsamples"], 6, written, composed), epochs=3)
@@ -35,7 +35,7 @@ def transfer_steps() -> Result:
         }
         result[f"{written} written, {'with' if composed else 'no'} composed"] = scores | {
             "written": written,
-            "composed": composed,
+            "composed": composed > 0,
         }
     return result
 
