@@ -90,7 +90,7 @@ def test_the_shipped_file_has_the_listed_headings_and_codes():
     assert named - {"(no section)"} == set(model.topics_) >= LOINC_CODES.keys()
     assert all(name == name_of(name) for name in model.headings_)
     assert "Regenstrief" in model.notes_[-2] and BUNDLED.stat().st_size < 10_000_000
-    assert stored("bundled")["surnames"]["in_model"] <= 1  # "ward", from the made-up lines
+    assert stored("bundled")["surnames"]["in_model"] == 0
 
 
 @pytest.mark.parametrize("code", sorted(set(LOINC_CODES.values())))

@@ -227,3 +227,17 @@ def test_a_pin_may_name_a_topic_that_only_the_users_file_has():
     assert topic_at(answer, second.text).topic == "jobs" and answer[0].topic == report[0].topic
     with pytest.raises(sm.InputError, match="cannot all hold"):
         model.segment(report.text, pins=[sm.Pin.boundary(second.start), sm.Pin.no_boundary(second.start)])
+
+
+def test_a_long_plan_stays_under_its_heading():
+    problem = """{}.
+• Medical Reasoning: This has been stable, and the patient is doing well on the current regimen.
+• Additional Testing: We will order blood work before the next visit.
+• Medical Treatment: He will continue his current medication.
+• Patient Education and Counseling: We discussed diet and exercise, and I encouraged him to continue.
+"""
+    problems = "\n".join(map(problem.format, ["Hypertension", "Diabetes type 2", "Depression", "Gout"]))
+    text = f"CHIEF COMPLAINT\n\nFollow-up.\n\nASSESSMENT\n\nFour chronic problems.\n\nPLAN\n\n{problems}"
+    assert sm.segment(text).topics == ["chief_complaint", "assessment", "plan"]
+    pin = sm.Pin.topic("assessment_and_plan", text.index("Gout"), len(text))
+    assert sm.segment(text, pins=[pin])[-1].topic == "assessment_and_plan"

@@ -98,9 +98,10 @@ def place_candidates(blocks: Blocks, index: int, layout: TextLayout, mode: str, 
                 words.cuts[word] = offset
     allowed[first : min(first + 1, stop)] = True
 
-# %% ../../nbs/8_source/0_one_way_through/03_layout.ipynb #a42e539f
+# %% ../../nbs/8_source/0_one_way_through/03_layout.ipynb #f261d3d8
 PENALTY_PER_HEADING, MOST_HEADINGS_COUNTED = 3.0, 10
 USUAL_TOPIC_BONUS, OTHER_BONUS = 3.0, 8.0
+_ALL_BUT_BANNED = 500.0  # a pin can still ask for it
 
 
 def _prefer(
@@ -113,6 +114,8 @@ def _prefer(
     for block, following in pairwise([*sections, stop]):
         if placed[block].topics == ("header",):
             paid[block - first : following - first] = [0.0] * (following - block)
+        elif placed[block].topics in (("assessment",), ("plan",)) and "assessment_and_plan" in column:
+            opening[block + 1 : following, column["assessment_and_plan"]] -= _ALL_BUT_BANNED
     for block, (_, role, rule, topics) in placed.items():
         if role is Role.POSSIBLE and topics:  # it argues for its own topic alone
             bonus = paid[block - first] + USUAL_TOPIC_BONUS
