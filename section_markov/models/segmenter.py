@@ -60,14 +60,17 @@ from section_markov.text.words import (
 # %% auto #0
 __all__ = ['unknown_topics', 'Segmenter']
 
-# %% ../../nbs/8_source/3_models/05_segmenter.ipynb #b5f8bfe1
+# %% ../../nbs/8_source/3_models/05_segmenter.ipynb #0df03a9e
+_NO_GROUPING = Grouping({})
+
+
 def unknown_topics(documents: Iterable[Document], known: Iterable[str]) -> str:
     """How many of the documents' topics are not known, and the first few; empty if all are."""
     unknown = sorted({topic for document in documents for topic in document.topics} - set(known))
     shown = unknown if len(unknown) <= 8 else [*unknown[:8], "..."]
     return f"{len(unknown)} ({', '.join(shown)})" if unknown else ""
 
-# %% ../../nbs/8_source/3_models/05_segmenter.ipynb #19e81300
+# %% ../../nbs/8_source/3_models/05_segmenter.ipynb #d7b46089
 class Segmenter:
     """The interface of every model. A trained one never changes, so threads can share it, and it can be pickled.
 
@@ -290,7 +293,7 @@ class Segmenter:
                 f"the method {self.method!r} has no scores, so no confidence, pins, n best or explanation"
             )
         names = self._names if self._reads_layout else None  # a model of format 1 reads it only when asked
-        grouping = as_grouping(topics)
+        grouping = _NO_GROUPING if topics is None else as_grouping(topics)
         merges = self._merges_with(grouping)
         if topics is not None or (names is None and headings == "only"):
             declared, known = grouping.by_name(), names or Names({})

@@ -226,7 +226,7 @@ def _read_marked(text: str, known: Container[str], markup: str, declared: bool) 
     spans += parsed.blocks + [(heading.start, heading.end) for heading in marked]
     return Found(_combined(marked, typed, known), spans, markup, declared or markup == "html", visible)
 
-# %% ../../nbs/8_source/2_structure/08_finding.ipynb #5996ec86
+# %% ../../nbs/8_source/2_structure/08_finding.ipynb #11be9e95
 _LINE_ENDS_AND_TAGS = "\n<\r\f\v\x85\u2028\u2029：】"
 _LETTER = re.compile(r"[^\W_]")
 
@@ -235,7 +235,7 @@ def _one_line(text: str, known: Container[str]) -> list[Heading] | None:
     """The headings of a text that is one line without markup, or None if it is not."""
     if any(map(text.__contains__, _LINE_ENDS_AND_TAGS)) or not text[:1].isalnum() or not text.isascii():
         return None
-    if not known and text.islower() and ":" not in text[:120]:
+    if not known and ":" not in text[:120] and text == text.lower():  # far quicker than islower()
         return []  # an unknown heading would be in capitals
     opening = opening_heading(text[:400], 0, False, known)
     if opening and opening.name in known and not opening.looks_like_heading:
