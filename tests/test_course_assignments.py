@@ -7,7 +7,7 @@ import nbformat
 import pytest
 from assignments import ASSIGNMENTS, REGION, solution, starter
 from nbclient import NotebookClient
-from notebooks import read
+from notebooks import execute, read
 
 from section_markov.course import checks
 from section_markov.course.confidence_checks import confidence_checker
@@ -22,7 +22,7 @@ each_assignment = pytest.mark.parametrize("path", ASSIGNMENTS, ids=lambda path: 
 
 def run_in(folder, notebook):
     """What the notebook prints, and the index and the name of each error."""
-    cells = NotebookClient(notebook, timeout=600, allow_errors=True).execute(cwd=str(folder)).cells
+    cells = execute(NotebookClient(notebook, timeout=600, allow_errors=True), cwd=str(folder)).cells
     outputs = [(n, output) for n, cell in enumerate(cells) for output in cell.get("outputs", ())]
     return "".join(o.get("text", "") for _, o in outputs), [(n, o.ename) for n, o in outputs if "ename" in o]
 

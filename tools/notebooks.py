@@ -23,6 +23,13 @@ def needs_torch(path: Path) -> bool:
     return any("\nimport torch\n" in cell.source for cell in read(path).cells)
 
 
+def execute(client: NotebookClient, **options: Any) -> Any:
+    """Two kernels that start at once may choose the same TCP port, so this one gets socket files."""
+    with tempfile.TemporaryDirectory() as sockets:
+        client.config.KernelManager.update(transport="ipc", ip=f"{sockets}/kernel")
+        return client.execute(**options)
+
+
 def run(path: Path) -> Any:
     """The notebook with the outputs that a new Jupyter kernel gives it."""
     client = NotebookClient(read(path), timeout=900, record_timing=False, coalesce_streams=True)
@@ -32,7 +39,7 @@ def run(path: Path) -> Any:
     # transformers imports tqdm in a way that asks for Jupyter's widgets, which no page uses.
     environment = {**os.environ, "PATH": search_path, "PYTHONWARNINGS": "ignore:IProgress not found"}
     with tempfile.TemporaryDirectory() as empty:  # as a notebook that was downloaded alone must run
-        return client.execute(cwd=empty, env=environment)
+        return execute(client, cwd=empty, env=environment)
 
 
 if __name__ == "__main__":
