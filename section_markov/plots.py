@@ -67,12 +67,14 @@ def _quote_cuts(ax: Axes, text: str, cuts: Sequence[int], y: float) -> None:
             if label.get_window_extent().x1 <= limit:
                 break
 
-# %% ../nbs/8_source/1_shared/03_plots.ipynb #6faeadc0
+# %% ../nbs/8_source/1_shared/03_plots.ipynb #0d6662d8
 def ribbons(documents: Mapping[str, Document], ax: Axes | None = None) -> None:
     """Draw each document as a labelled row of sections, on `ax` or in a new figure."""
     disputed = _disputed_cuts(list(documents.values()))
     crowded = [_crowded(cuts, one.text) for cuts, one in zip(disputed, documents.values(), strict=True)]
-    lines = 2 if any(crowded) else 1 if any(disputed) else 0  # of quotations, under each row
+    lines = 0  # of quotations, under each row
+    if any(disputed):
+        lines = 2 if any(crowded) else 1
     row_inches = 0.42 + 0.14 * lines
     bar_height, line_height = 0.336 / row_inches, 0.14 / row_inches
     if ax is None:

@@ -78,7 +78,7 @@ def qualified_name(title: str, known: Container[str]) -> str:
                 return " ".join(rest)
     return ""
 
-# %% ../../nbs/8_source/2_structure/02_titles.ipynb #bec0da76
+# %% ../../nbs/8_source/2_structure/02_titles.ipynb #51314db6
 @lru_cache(maxsize=500)
 def _one_slip_away(name: str) -> list[str]:
     halves = [(name[:at], name[at:]) for at in range(1, len(name) + 1)]
@@ -89,7 +89,11 @@ def _one_slip_away(name: str) -> list[str]:
 
 def misspelt_name(name: str, known: Container[str]) -> str:
     """The known name that an unknown one is a slip for, or nothing."""
-    return next(filter(known.__contains__, _one_slip_away(name)), "") if 7 <= len(name) <= 40 else ""
+    if 7 <= len(name) <= 40:
+        for meant in _one_slip_away(name):
+            if meant in known:
+                return meant
+    return ""
 
 # %% ../../nbs/8_source/2_structure/02_titles.ipynb #c6e3ee47
 Offsets = tuple[int, int]
