@@ -28,11 +28,10 @@ RUN_IN = re.compile(r"(?<=[.:;!?])[ \t]{1,8}(?P<name>[^\W\d_][^\d:.,;!?]{1,60}):
 HASHES = re.compile(rf" {{0,3}}(?P<level>#{{1,6}})[ \t]+{NUMBER}?(?P<name>.*)")
 UNDERLINE = re.compile(r" {0,3}(={3,}|-{3,})\s*$")
 
-# %% ../../nbs/8_source/9_compat/07_old_headings.ipynb #637c508d
+# %% ../../nbs/8_source/9_compat/07_old_headings.ipynb #985ff239
 def typed_heading(line: str, start: int, spaced: bool) -> Heading | None:
     """The heading that opens a line, if any. `spaced` says that the line above is blank."""
-    heading = _typed.opening_heading(line, start, spaced, ())
-    return heading._replace(end=start + len(line)) if heading and not re.search("[:：】]", line) else heading
+    return _typed.opening_heading(line, start, spaced, ())
 
 
 def run_in_headings(line: str, start: int) -> Iterator[Heading]:
@@ -45,7 +44,7 @@ def markdown_heading(line: str, below: str, start: int) -> Heading | None:
     ended = line if line.endswith(("\n", "\r")) else line + "\n"
     for heading in read_markdown(ended + below, declared=False).headings[:1]:
         if heading.start == 0 and heading.name:
-            end = len(line) + len(below) * (heading.end > len(ended))
+            end = len(line + below) if heading.end > len(ended) else len(line)
             return heading._replace(
                 start=start, end=start + end, span=(start + heading.span[0], start + heading.span[1])
             )
@@ -61,4 +60,4 @@ def without_title(headings: list[Heading]) -> list[Heading]:
     """Drop a first heading that is the only one of its Markdown level, if at least two deeper ones follow."""
     levels = [heading.marks for heading in headings if "######" in heading.marks]
     is_title = len(levels) > 2 and levels[0] == headings[0].marks and all(m < levels[0] for m in levels[1:])
-    return headings[is_title:]
+    return headings[1:] if is_title else headings

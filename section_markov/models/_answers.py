@@ -23,7 +23,7 @@ from ..text.words import section_starts
 # %% auto #0
 __all__ = ['TYPED_LEVEL', 'build_answer', 'confidences', 'path_of']
 
-# %% ../../nbs/8_source/0_one_way_through/04_answers.ipynb #262ef7c8
+# %% ../../nbs/8_source/0_one_way_through/04_answers.ipynb #2e33b129
 TYPED_LEVEL = 7  # below the six of markup
 
 
@@ -52,7 +52,8 @@ def _add_headings(answer: Document, visible: str, resolved: Sequence[Resolved]) 
         headings = [
             each.heading
             for each in inside
-            if each.heading.span[1] <= section.end and (each.rule != "run-on" or section.topic in each.topics)
+            if each.heading.span[1] <= section.end
+            and (each.rule not in ("run-on", "faint") or section.topic in each.topics)
         ]
         if headings and not any(map(str.isalnum, visible[section.start : headings[0].start])):
             section.heading_span = headings.pop(0).span

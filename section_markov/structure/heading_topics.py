@@ -23,7 +23,7 @@ from ..text.words import UNSPACED
 __all__ = ['PREAMBLE', 'Part', 'cut_into_parts', 'typed_form', 'running_text', 'spoken_form', 'bare_form', 'some_of',
            'describe_topics', 'HeadedCorpus', 'as_sources', 'headed_origin', 'label_by_headings', 'learn_from_headings']
 
-# %% ../../nbs/8_source/2_structure/13_heading_topics.ipynb #85b50391
+# %% ../../nbs/8_source/2_structure/13_heading_topics.ipynb #1a48236b
 def _resolve_all(found: Sequence[Found], names: Names, level: int | None) -> list[list[Resolved]]:
     seen = Counter(name for each in found for name in {heading.name for heading in each.headings})
     shared = {name: len(found) if names.meanings(name) else count - 1 for name, count in seen.items()}
@@ -35,12 +35,9 @@ def _to_be_grouped(resolved: Sequence[Resolved], names: Names) -> list[Heading]:
     is_marked_up = sum(1 for each in resolved if each.heading.level and each.role is Role.SECTION) > 1
     kept = []
     for heading, role, rule, _ in resolved:
-        is_doubtful = (
-            rule in ("doubtful", "like its neighbours", "lone abbreviation", "under", "plain line")
-            and not is_marked_up
-        )
-        is_run_in = rule == "run-on" and heading.looks_like_heading
-        if role is Role.SECTION or is_doubtful or is_run_in or names.topic_of.get(heading.name) == NO_SECTION:
+        is_doubtful = rule in ("doubtful", "like its neighbours", "under", "plain line") and not is_marked_up
+        is_known = role is Role.SECTION or rule == "faint" or names.topic_of.get(heading.name) == NO_SECTION
+        if is_known or is_doubtful:
             kept.append(heading._replace(under=heading.under or role is Role.PART))
     return [heading for heading in kept if heading.name]
 
