@@ -88,37 +88,51 @@ def _form_of(number: str) -> str:
     word = re.sub("[a-z]+", "a", word.rstrip("."))
     return re.sub(r"\b[IVX]+\b", "I", re.sub(r"\b[A-HJ-UWYZ]\b", "A", word))
 
-# %% ../../nbs/8_source/2_structure/03_typed_headings.ipynb #4221c66f
+# %% ../../nbs/8_source/2_structure/03_typed_headings.ipynb #9094b088
+@lru_cache(maxsize=10_000)
+def _marks(
+    lead: tuple[str, ...], title: str, is_closed: bool, is_alone: bool, spaced: bool, is_meant: bool
+) -> frozenset[str]:
+    """The marks of a heading that opens a line. `lead` holds the groups of `_OPENING`."""
+    indent, bullet, hash_sign, bold, number, labelled, inner_bold = lead
+    is_item = bullet or hash_sign or (number and not labelled)
+    has_mark = {
+        "opens line": True, "at margin": not is_item and len(indent.expandtabs()) < 2, "item": is_item,
+        "bold": bold or inner_bold, "capitals": _in_capitals(title), "colon": is_closed, "alone": is_alone,
+        "spaced": spaced, "meant": is_meant,
+    }  # fmt: skip
+    return frozenset(mark for mark, has_it in has_mark.items() if has_it)
+
+# %% ../../nbs/8_source/2_structure/03_typed_headings.ipynb #8d1d9e82
 def opening_heading(line: str, offset: int, spaced: bool, known: Container[str]) -> Heading | None:
     """The heading that opens a line, if any. The line stands at `offset`; `spaced` says that the one above is blank."""
     typed = line.rstrip()
     opening = _OPENING.match(typed)
     assert opening  # each of its parts is optional
-    indent, bullet, hash_sign, bold, number, labelled, inner_bold = opening.groups("")
+    lead = indent, bullet, hash_sign, bold, number, labelled, inner_bold = opening.groups("")
     title, end, is_closed = _title(typed, opening.end(), known)
-    title, is_bold = title.rstrip(".") if labelled else title, bool(bold or inner_bold)
+    if labelled:
+        title = title.rstrip(".")
     is_title = title and (is_closed or not (bullet or title[-1] in ".,;!?。，"))
-    name, is_meant = known_name(title, known, is_closed or is_bold) if is_title else "", True
-    may_run_on = known and not (name or is_closed or bullet or hash_sign or bold)
-    if may_run_on and (first_words := _run_on_title(typed[opening.end() :], known)):
+    is_marked = is_closed or bool(bold or inner_bold)
+    may_run_on = known and not (is_marked or bullet or hash_sign)
+    if is_title and (name := known_name(title, known, may_be_qualified=is_marked)):
+        is_meant = True
+    elif may_run_on and (first_words := _run_on_title(typed[opening.end() :], known)):
         title, name, is_meant = first_words, readings(first_words)[0], False
         end = opening.end() + len(title)
-    elif is_title and not name and not bullet:
+    elif is_title and not bullet:
         name, is_meant = _new_name(
-            title, bool(is_closed or is_bold or hash_sign or labelled or _in_capitals(title))
+            title, stands_out=is_marked or bool(hash_sign or labelled) or _in_capitals(title)
         )
-    if not name:
+    else:
         return None
-    is_item, is_alone = bullet or hash_sign or (number and not labelled), end == len(typed)
-    has_mark = {
-        "opens line": True, "at margin": not is_item and indent in ("", " ", "\u200b"), "item": is_item,
-        "spaced": spaced, "meant": is_meant, "bold": is_bold, "capitals": _in_capitals(title),
-        "colon": is_closed, "alone": is_alone,
-    }  # fmt: skip
-    marks = frozenset([mark for mark, has_it in has_mark.items() if has_it])
+    marks = _marks(lead, title, is_closed, end == len(typed), spaced, is_meant)
     span = offset + len(indent), offset + len(typed[:end].rstrip())
-    body = offset + (len(line) if is_alone and not is_closed else end)
-    return Heading(offset, body, name, marks, 0, span, False, _form_of(number), number + title)
+    body = offset + (len(line) if end == len(typed) and not is_closed else end)
+    return (
+        Heading(offset, body, name, marks, 0, span, False, _form_of(number), number + title) if name else None
+    )
 
 # %% ../../nbs/8_source/2_structure/03_typed_headings.ipynb #7c0f170f
 _UP_TO_TITLE = re.compile(
