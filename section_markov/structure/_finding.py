@@ -175,7 +175,7 @@ def _combined(marked: list[Heading], typed: list[Heading], known: Container[str]
         combined.append(heading._replace(level=rival.level, marks=rival.marks) if rival else heading)
     return sorted(combined)
 
-# %% ../../nbs/8_source/2_structure/08_finding.ipynb #2ad8389c
+# %% ../../nbs/8_source/2_structure/08_finding.ipynb #a6e115c3
 def _read_marked(text: str, known: Container[str], markup: str, declared: bool) -> Found:
     """The headings and the unbroken spans of a text that has markup, or seems to."""
     if markup == "html":
@@ -184,7 +184,7 @@ def _read_marked(text: str, known: Container[str], markup: str, declared: bool) 
     else:
         parsed, (typed, spans), visible = _parse(text, known, markup, declared), _typed(text, known), text
         marked = parsed.headings
-        hashed = [heading for heading in marked if text.startswith("# ", heading.span[0])]
+        hashed = [heading for heading in marked if heading.level == 1 and text[heading.span[0]] == "#"]
         if not declared and _hashes_are_bullets(hashed, typed + marked, known):
             marked = sorted(set(marked) - set(hashed))
         if not (declared or marked or re.search(r"```|(?<!~)~~~(?!~)|<!--|^\W?(?:---|\+\+\+)\s+\w|::", text)):

@@ -188,7 +188,7 @@ def _heads_nothing(heading: Heading, context: _Context) -> bool:
     after = context.after
     return not (context.sure and after and "colon" in after.marks and not context.names.meanings(after.name))
 
-# %% ../../nbs/8_source/2_structure/10_resolver.ipynb #37735405
+# %% ../../nbs/8_source/2_structure/10_resolver.ipynb #28bd32eb
 _HEADINGS_OF_A_TYPED_NOTE = 4  # a text with fewer may be a dictation
 _READING = re.compile(r" {0,2}\d{2,3}(?: ?[a-z/]{1,4}\.?\s*$|\s*$|[,;.](?!\S))", re.MULTILINE)
 
@@ -198,6 +198,8 @@ def _is_other_letter(heading: Heading, context: _Context) -> bool:
     if heading.name == "a":
         before, after = context.before, context.after
         return bool(before and before.name == "q") or bool(after and after.name == "b")
+    if "opens line" not in heading.marks:
+        return context.found.visible[heading.end : heading.end + 4].lstrip()[:1].isdigit()
     return bool(_READING.match(context.found.visible, heading.end))
 
 
@@ -227,7 +229,7 @@ def _resolve_known(heading: Heading, meanings: tuple[str, ...], context: _Contex
         return Resolved(heading, Role.POSSIBLE, "faint", meanings)
     return Resolved(heading, Role.SECTION, "known", meanings)
 
-# %% ../../nbs/8_source/2_structure/10_resolver.ipynb #9b3989ec
+# %% ../../nbs/8_source/2_structure/10_resolver.ipynb #0bcd928e
 def _heads_a_paragraph(heading: Heading, context: _Context) -> bool:
     """Whether a bare line has text below, and is set off from the text above."""
     if _heads_nothing(heading, context) or re.search(r"\d", heading.name) or len(heading.name.split()) > 4:
@@ -239,7 +241,7 @@ def _is_like_sections(heading: Heading, context: _Context) -> bool:
     """Whether a heading stands out at least as much as one that surely starts a section."""
     if not (_heads_a_paragraph(heading, context) if heading.is_bare else heading.looks_like_heading):
         return False
-    if context.parent is None and "alone" not in heading.marks:
+    if "alone" not in heading.marks and (context.parent is None or context.topic in FORMS):
         return False  # it may be a field of the header
     if "bold" in heading.marks or ("capitals" in heading.marks and not _is_abbreviation(heading.name)):
         return any(other.marks - _NO_STYLE - {"alone"} <= heading.marks for other in context.sure)
@@ -274,16 +276,18 @@ def _resolve_unknown(heading: Heading, context: _Context) -> Resolved:
         return Resolved(heading, Role.PART, "under")
     return Resolved(heading, Role.POSSIBLE, "doubtful")
 
-# %% ../../nbs/8_source/2_structure/10_resolver.ipynb #8d291731
+# %% ../../nbs/8_source/2_structure/10_resolver.ipynb #f7142ae4
 def _opens_header(heading: Heading, context: _Context) -> bool:
-    """Whether no sentence and no section stands between the first heading and a field of the header."""
-    for other in context.found.headings[:8]:
-        meanings = context.names.meanings(other.name)
-        if meanings == ("header",) and other.looks_like_heading:
-            return other is not heading and not re.search(r"[a-z]{4}\.", context.found.visible[: other.start])
-        if meanings and other.looks_like_heading and "empty" not in other.marks:
-            break
-    return False
+    """Whether the next known heading is a field of the header, with no section or sentence above it."""
+    known = (other for other in context.found.headings[1:8] if context.names.meanings(other.name))
+    field = next(known, None)
+    if field is None or context.names.meanings(field.name) != ("header",) or not field.looks_like_heading:
+        return False
+    meanings = context.names.meanings(heading.name)
+    if meanings and heading.looks_like_heading:  # such as `History and Physical`
+        return heading.is_bare and "empty" in heading.marks and field is context.after
+    is_warning = "allergies" in meanings or "medications" in meanings  # such as `Allergies NKDA`
+    return not is_warning and not re.search(r"[a-z]{4}\.", context.found.visible[: field.start])
 
 
 def _is_marked_title(heading: Heading, context: _Context) -> bool:

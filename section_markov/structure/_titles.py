@@ -33,7 +33,7 @@ NUMBERING = (
 )
 NUMBERED = re.compile(rf"\s*(?:{NUMBERING})")
 
-# %% ../../nbs/8_source/2_structure/02_titles.ipynb #b4ebfb4f
+# %% ../../nbs/8_source/2_structure/02_titles.ipynb #7646248f
 @lru_cache(maxsize=10_000)  # the same titles come in note after note
 def readings(title: str, may_be_qualified: bool = False) -> tuple[str, ...]:
     """The name of a title, then the other names that it may stand for."""
@@ -46,9 +46,8 @@ def readings(title: str, may_be_qualified: bool = False) -> tuple[str, ...]:
     ]
     if all(len(word) == 1 for word in words):
         forms.append("".join(words))
-    if may_be_qualified and not re.search("[.:;]", title):
+    if may_be_qualified and not re.search("[.:;/]", title):
         forms += [" ".join(rest) for rest in (words[1:], words[:-1], words[2:], words[:-2]) if len(rest) >= 2]
-    forms.append(re.sub(r"(?<=\w\w) ?/(?: ?\w+){1,3}$", "", title))
     return tuple(dict.fromkeys(map(name_of, forms)))
 
 
@@ -57,7 +56,8 @@ def known_name(title: str, known: Container[str], may_be_qualified: bool = False
     for name in readings(title, may_be_qualified):
         if name in known:
             return name
-    return ""
+    first, _, second = title.partition("/")
+    return known_name(first, known) if len(first) > 1 and second and known_name(second, known) else ""
 
 # %% ../../nbs/8_source/2_structure/02_titles.ipynb #b9acfe60
 @lru_cache(maxsize=500)
