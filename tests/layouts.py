@@ -40,12 +40,19 @@ PARTS = {
     "physical_examination": [("General", "Well."), ("Vitals", "Stable."), ("Lungs", "Clear."), ("Fundi", "Normal.")],
     "review_of_systems": [("Respiratory", "No cough."), ("Skin", "No rash.")],
 }  # fmt: skip
+LABELS = {
+    "medications": [("Ramipril", "5 mg daily"), ("Metformin", "500 mg twice daily"), ("Aspirin", "75 mg daily")],
+    "social_history": [("Tobacco", "Never."), ("Exercise", "Swims."), ("Alcohol", "Two units a week.")],
+    "laboratory_data": [("WBC", "7.2"), ("Hb", "13.1"), ("Sodium", "139"), ("Creatinine", "0.9")],
+}  # fmt: skip
+TITLES = ["Clinic Note", "PROGRESS NOTE", "History and Physical", "Elm Road Surgery\nTelephone consultation"]
 PROBLEMS = [("Pneumonia", "Ceftriaxone."), ("Nutrition", "Regular diet."), ("Prophylaxis", "Heparin.")]
 PATTERNS = [
     "{}: ", "{}:\n", "{}\n", "{}:\n\n", "{} - ", "**{}:** ", "**{}**\n", "## {}\n", "## {}: ", "[{}]\n",
     "{}\n-----\n", "{}\n=======\n", "{}:\n-----\n", "== {} ==\n", "1. {}: ", "{} :\t",
 ]  # fmt: skip
 UNEVENNESS = ["gaps", "styles", "parts", "lists", "problems", "wraps", "spaces", "line ends"]
+UNEVENNESS += ["labels", "header", "margin"]
 
 
 class Note(NamedTuple):
@@ -61,6 +68,8 @@ def _body(topic, lines, rng, uneven):
     if "parts" in uneven and topic in PARTS:
         lead = rng.choice(["", "  ", "- "])
         return "\n" + "\n".join(f"{lead}{name}: {text}" for name, text in PARTS[topic])
+    if "labels" in uneven and topic in LABELS:
+        return "\n" + "\n".join(f"{name}: {text}" for name, text in LABELS[topic])
     if "problems" in uneven and topic == "plan":
         return "\n" + rng.choice(["\n", "\n\n"]).join(f"# {name}\n{text}" for name, text in PROBLEMS)
     if "lists" in uneven and len(lines) > 1:
@@ -76,6 +85,8 @@ def note(seed, uneven=(), names=None):
     words, rng = random.Random(seed), random.Random(f"{seed} {uneven}")
     topics = [topic for topic in SECTIONS if words.random() < 0.5] or ["plan"]
     style, gap, text, starts = _style(rng), rng.choice(["\n", "\n\n"]), "", []
+    if "header" in uneven:
+        text, starts = f"{rng.choice(TITLES)}\nMRN: 1234567\nDOB: 03/04/1961{gap}", [(0, "header")]
     for topic in topics:
         headings, bodies = SECTIONS[topic]
         name = words.choice(names[topic] if names else headings.split("|"))
@@ -90,6 +101,10 @@ def note(seed, uneven=(), names=None):
             heading = heading.replace("\n", rng.choice(["\n", " \n", "\t\n"]))
         starts.append((len(text), topic))
         text += heading + body + (rng.choice(["\n", "\n\n", "\n\n\n", "\n \n"]) if "gaps" in uneven else gap)
+    if "margin" in uneven:
+        margin = rng.choice(["  ", "    ", "\t"])
+        starts = [(start + len(margin) * text.count("\n", 0, start), topic) for start, topic in starts]
+        text = margin + text.replace("\n", "\n" + margin)
     if "line ends" in uneven:
         starts = [(start + text.count("\n", 0, start), topic) for start, topic in starts]
         text = text.replace("\n", "\r\n")

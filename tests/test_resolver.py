@@ -43,7 +43,10 @@ def test_any_known_heading_of_one_meaning_serves():
 
 
 @settings(max_examples=60)
-@given(st.integers(0, 10**6), st.sets(st.sampled_from(["gaps", "wraps", "spaces", "line ends"]), min_size=1))
+@given(
+    st.integers(0, 10**6),
+    st.sets(st.sampled_from(["gaps", "wraps", "spaces", "line ends", "margin"]), min_size=1),
+)
 def test_layout_that_nobody_would_notice_changes_no_answer(seed, uneven):
     even, odd = (layouts.note(seed, kinds).text for kinds in ((), tuple(sorted(uneven))))
     assert sm.segment(even).topics == sm.segment(odd).topics
@@ -78,6 +81,13 @@ def test_layout_that_nobody_would_notice_changes_no_answer(seed, uneven):
         ("Physical Exam: Looks well.\nVital Signs: BP 120/80.\nPlan: Rest.", f"{EXAM} vital_signs plan"),
         ("Physical Exam:\nVital Signs: BP 120/80.\nLungs: Clear.\nPlan: Rest.", f"{EXAM} plan"),
         ("Course: Improved.\nHospital Discharge Medications:\nParacetamol", "course discharge_medications"),
+        ("ROS:\nAllergy/Immunologic: Negative.\nSkin: No rash.\nPlan: Rest.", "review_of_systems plan"),
+        ("Exam: Well. T: 37 P: 80 R: 16\nPlan: Rest.", f"{EXAM} plan"),
+        ("HPI: Cough.\n\nBackground\nAF\nGlaucoma\n\nPlan: Rest.", f"{HPI} {PMH} plan"),
+        ("ALLERGIES: SULFA.,PHYSICAL EXAMINATION: Well.,PLAN: Rest.", f"allergies {EXAM} plan"),
+        ("Plan:\n1. Start amoxicillin.\n2. Follow up: Two weeks.\n3. Rest.", "plan"),
+        ("Meds:\nASA\nMRN: 123456\nPlan: Rest.", "medications header plan"),
+        ("Allergies NKDA\nMRN: 123456\nPlan: Rest.", "allergies header plan"),
         ("O/E:\nA: Patent.\nB: Clear.\nC: Warm.\nPlan: Rest.", f"{EXAM} plan"),
     ],
 )  # fmt: skip
@@ -97,6 +107,20 @@ def test_parts_stay_in_their_section():
     assert answer.topics == ["assessment_and_plan", "disposition"]
     assert [part.topic for part in answer[0].parts] == ["pneumonia", "nutrition", "prophylaxis"]
     assert sm.segment("Vital Signs: BP 120/80.\nPlan: Rest.")[0].code == "8716-3"
+
+
+def test_problems_typed_like_sections_stay_in_the_plan_and_other_matters_leave_it():
+    note = "HPI:\nBreathless.\n\nAssessment and Plan:\nFluid overload.\n\nHeart failure:\n- Furosemide 40 mg daily"
+    note += "\n- Daily weights\n\nType 2 diabetes:\n- Continue metformin\n- Check A1c\n\n"
+    answer = sm.segment(note + "Insurance:\nBlue Fund, policy 1234.")
+    assert answer.topics == [HPI, "assessment_and_plan", "other"]
+    assert [part.topic for part in answer[1].parts] == ["heart_failure", "type_2_diabetes"]
+
+
+def test_a_title_and_its_fields_are_one_header():
+    answer = sm.segment("Elm Road Clinic\nClient: A\nMRN: 123456\n\nHPI: Cough.\n\nPlan: Rest.")
+    assert answer.topics == ["header", HPI, "plan"]
+    assert sm.segment("She has had a cough since Monday.\nMRN: 123456\nPlan: Rest.").topics[1] == "header"
 
 
 def test_a_history_without_a_heading_is_no_part_of_the_header_above_it():

@@ -98,9 +98,10 @@ def place_candidates(blocks: Blocks, index: int, layout: TextLayout, mode: str, 
                 words.cuts[word] = offset
     allowed[first : min(first + 1, stop)] = True
 
-# %% ../../nbs/8_source/0_one_way_through/03_layout.ipynb #253d708c
+# %% ../../nbs/8_source/0_one_way_through/03_layout.ipynb #6c9ed177
 PENALTY_PER_HEADING, MOST_HEADINGS_COUNTED = 3.0, 10
-USUAL_TOPIC_BONUS, OTHER_BONUS = 3.0, 8.0
+USUAL_TOPIC_BONUS = 3.0
+OTHER_BONUS = {Role.SECTION: 8.0, Role.POSSIBLE: 10.0}  # a possible section must also pay for its cut
 _ALL_BUT_BANNED = 500.0  # a pin can still ask for it
 
 
@@ -118,14 +119,16 @@ def _prefer(
         elif COMBINED_TOPIC.get(topic) in column:
             opening[block + 1 : following, column[COMBINED_TOPIC[topic]]] -= _ALL_BUT_BANNED
     for block, (_, role, rule, topics) in placed.items():
-        if role is Role.POSSIBLE and topics:  # it argues for its own topic alone
+        usual, bonus = topics[0] if topics else OTHER, 0.0
+        if rule == "like its neighbours":
+            bonus = OTHER_BONUS[role]
+        elif role is Role.POSSIBLE and topics:  # it argues for its own topic alone
             bonus = paid[block - first] + USUAL_TOPIC_BONUS
-        else:
+        elif len(topics) > 1 and rule != "order":
+            bonus = USUAL_TOPIC_BONUS
+        if role is Role.SECTION or not topics:
             paid[block - first] = 0.0
-            bonus = USUAL_TOPIC_BONUS if len(topics) > 1 and rule != "order" else 0.0
-            if rule == "like its neighbours":
-                bonus = OTHER_BONUS
-        if bonus and (usual := topics[0] if topics else OTHER) in column:
+        if bonus and usual in column:
             opening[block, column[usual]] += bonus
     if penalty:
         opening[first:stop] -= np.array(paid)[:, None]
