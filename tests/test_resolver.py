@@ -112,8 +112,8 @@ def test_parts_stay_in_their_section():
 def test_problems_typed_like_sections_stay_in_the_plan_and_other_matters_leave_it():
     note = "HPI:\nBreathless.\n\nAssessment and Plan:\nFluid overload.\n\nHeart failure:\n- Furosemide 40 mg daily"
     note += "\n- Daily weights\n\nType 2 diabetes:\n- Continue metformin\n- Check A1c\n\n"
-    answer = sm.segment(note + "Insurance:\nBlue Fund, policy 1234.")
-    assert answer.topics == [HPI, "assessment_and_plan", "other"]
+    answer = sm.segment(note + "Insurance:\nBlue Fund, policy 1234.\n\nInterpreter:\nNot needed.")
+    assert answer.topics == [HPI, "assessment_and_plan", "other", "other"]
     assert [part.topic for part in answer[1].parts] == ["heart_failure", "type_2_diabetes"]
 
 

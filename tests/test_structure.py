@@ -308,6 +308,10 @@ def test_rst_needs_the_extra(monkeypatch):
         sm.learn_from_headings([sm.Document("Aim\n===\nHoney.", id="a.rst", markup="rst")])
 
 
+def test_a_title_of_a_thousand_slashes():
+    assert len(names(f"<h2>{'plan/' * 2000}</h2><p>Rest.</p>", KNOWN, "html")) == 1
+
+
 def test_an_unknown_markup():
     with pytest.raises(sm.InputError, match="markup must be"):
         outline("Rest.", markup="latex")

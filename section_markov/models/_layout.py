@@ -98,10 +98,10 @@ def place_candidates(blocks: Blocks, index: int, layout: TextLayout, mode: str, 
                 words.cuts[word] = offset
     allowed[first : min(first + 1, stop)] = True
 
-# %% ../../nbs/8_source/0_one_way_through/03_layout.ipynb #6c9ed177
+# %% ../../nbs/8_source/0_one_way_through/03_layout.ipynb #65eeccbd
 PENALTY_PER_HEADING, MOST_HEADINGS_COUNTED = 3.0, 10
 USUAL_TOPIC_BONUS = 3.0
-OTHER_BONUS = {Role.SECTION: 8.0, Role.POSSIBLE: 10.0}  # a possible section must also pay for its cut
+OTHER_BONUS = {Role.SECTION: 8.0, Role.POSSIBLE: 11.0}  # a possible section must also pay for its cut
 _ALL_BUT_BANNED = 500.0  # a pin can still ask for it
 
 
@@ -154,7 +154,7 @@ def _after_pins(topics: Sequence[str], every: Sequence[str], pins: Sequence[Pin]
     banned = {pin.name for pin in pins if pin.kind == "ban"}
     return pinned or [topic for topic in topics if topic not in banned] or every
 
-# %% ../../nbs/8_source/0_one_way_through/03_layout.ipynb #cafb4c29
+# %% ../../nbs/8_source/0_one_way_through/03_layout.ipynb #04f95f75
 def constrain(
     lattice: Lattice,
     blocks: Blocks,
@@ -179,12 +179,14 @@ def constrain(
         first, stop, placed = _placed(lattice, blocks, index, layout)
         if not layout.speech:  # cues have scores of their own
             _prefer(opening, first, stop, placed, column)
-        for block, (_, role, _, meanings) in placed.items():
+        for block, (_, role, rule, meanings) in placed.items():
             if role is Role.SECTION:
                 over_it = [pin for span, pin in covered if block in span]
                 required[block] = _after_pins(meanings, topics, over_it) if over_it else meanings or topics
             elif meanings and meanings[0] not in column:
                 optional[block] = [*optional.get(block, ()), meanings[0]]
+            elif rule == "like its neighbours" and OTHER in column:
+                optional[block] = [*optional.get(block, ()), OTHER]
     lattice = lattice._replace(opening=opening)
     if not required and not optional:
         return lattice, topics

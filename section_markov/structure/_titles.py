@@ -33,7 +33,7 @@ NUMBERING = (
 )
 NUMBERED = re.compile(rf"\s*(?:{NUMBERING})")
 
-# %% ../../nbs/8_source/2_structure/02_titles.ipynb #7646248f
+# %% ../../nbs/8_source/2_structure/02_titles.ipynb #ddae0d19
 @lru_cache(maxsize=10_000)  # the same titles come in note after note
 def readings(title: str, may_be_qualified: bool = False) -> tuple[str, ...]:
     """The name of a title, then the other names that it may stand for."""
@@ -56,8 +56,8 @@ def known_name(title: str, known: Container[str], may_be_qualified: bool = False
     for name in readings(title, may_be_qualified):
         if name in known:
             return name
-    first, _, second = title.partition("/")
-    return known_name(first, known) if len(first) > 1 and second and known_name(second, known) else ""
+    first, *others = title.split("/", 2)
+    return known_name(first, known) if len(first) > 1 and others and known_name(others[0], known) else ""
 
 # %% ../../nbs/8_source/2_structure/02_titles.ipynb #b9acfe60
 @lru_cache(maxsize=500)
