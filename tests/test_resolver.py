@@ -72,6 +72,7 @@ def test_layout_that_nobody_would_notice_changes_no_answer(seed, uneven):
         ("Allergies:\nNKDA\n\nPlan:\nRest.", "allergies plan"),
         ("Medications: Aspirin.\nAlergies: Latex.\nPlan: Rest.", "medications allergies plan"),
         ("Allergies:\nLatex.\nHer reactions include:\nRash.\nPlan:\nRest.", "allergies plan"),
+        ("HPI:\nCough.\nThe events of the night are listed below:\nFever.\nPlan:\nRest.", f"{HPI} plan"),
         ("Allergies:\nLatex.\nWho Pays for the Care of This Patient:\nBlue Fund.", "allergies other"),
         ("PMH\n---\nAsthma\nAllergies\n---------\nLatex.", f"{PMH} allergies"),
         ("PMH:\nGout\nPE\nAsthma\nMeds: None\nPlan: Rest", f"{PMH} medications plan"),
@@ -88,6 +89,9 @@ def test_layout_that_nobody_would_notice_changes_no_answer(seed, uneven):
         ("Plan:\n1. Start amoxicillin.\n2. Follow up: Two weeks.\n3. Rest.", "plan"),
         ("Meds:\nASA\nMRN: 123456\nPlan: Rest.", "medications header plan"),
         ("Allergies NKDA\nMRN: 123456\nPlan: Rest.", "allergies header plan"),
+        ("Plan:\n- Review drug allergies: with pharmacy\n- Start amoxicillin 500 mg", "plan"),
+        ("Plan:\n1. Check vital signs: hourly\n2. Start amoxicillin 500 mg", "plan"),
+        ("Allergies:\nPenicillin\n\nCurrently on:\nEliquis\nJardiance\n\nPlan:\nRest.", "allergies medications plan"),
         ("O/E:\nA: Patent.\nB: Clear.\nC: Warm.\nPlan: Rest.", f"{EXAM} plan"),
     ],
 )  # fmt: skip
@@ -118,9 +122,17 @@ def test_problems_typed_like_sections_stay_in_the_plan_and_other_matters_leave_i
 
 
 def test_a_title_and_its_fields_are_one_header():
-    answer = sm.segment("Elm Road Clinic\nClient: A\nMRN: 123456\n\nHPI: Cough.\n\nPlan: Rest.")
+    answer = sm.segment("Elm Road Clinic\nMRN: 123456\nClient: A\n\nHPI: Cough.\n\nPlan: Rest.")
     assert answer.topics == ["header", HPI, "plan"]
-    assert sm.segment("She has had a cough since Monday.\nMRN: 123456\nPlan: Rest.").topics[1] == "header"
+    for above in (
+        "She has had a cough since Monday.",
+        "Warfarin 5 mg",
+        "Sore throat\nno fever",
+        "NKDA",
+        "Penicillin allergy",
+        "Alert: anaphylaxis to latex",
+    ):
+        assert sm.segment(f"{above}\nMRN: 123456\nHPI: Cough.")[1].heading == "MRN:"
 
 
 def test_a_history_without_a_heading_is_no_part_of_the_header_above_it():

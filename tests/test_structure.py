@@ -80,6 +80,12 @@ PLAIN = [
         "Item 1A. Risk Factors.\nMany.\nPART II - COSTS\nFew.\n(b) Staff\nSix.",
         ["risk factors", "costs", "staff"],
     ),
+    (
+        "**What we would like to change in the next year**\nMuch.",
+        ["what we would like to change in the next year"],
+    ),
+    ("AIM\nHoney.\n\nBUDGET\nRent ........ 1200\n\nRISKS\nFew.", ["aim", "budget", "risks"]),
+    ("AIM\nHoney.\n\fA, 12\nBEE CLUB\nMore.\n\nCOST\nLow.\n\fA, 12\nBEE CLUB\nMore.", ["aim", "cost"]),
     ("24 HOUR EVENTS: None.\n2 Plan\nRest.", ["24 hour events", "plan"]),
     ("Section 2 describes the budget\nand more.", []),
     ("== Aim ==\nExample::\n\n*** COST ***\nstd::cout", ["aim", "cost"]),

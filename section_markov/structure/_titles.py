@@ -33,7 +33,7 @@ NUMBERING = (
 )
 NUMBERED = re.compile(rf"\s*(?:{NUMBERING})")
 
-# %% ../../nbs/8_source/2_structure/02_titles.ipynb #ddae0d19
+# %% ../../nbs/8_source/2_structure/02_titles.ipynb #39a37298
 @lru_cache(maxsize=10_000)  # the same titles come in note after note
 def readings(title: str, may_be_qualified: bool = False) -> tuple[str, ...]:
     """The name of a title, then the other names that it may stand for."""
@@ -46,7 +46,7 @@ def readings(title: str, may_be_qualified: bool = False) -> tuple[str, ...]:
     ]
     if all(len(word) == 1 for word in words):
         forms.append("".join(words))
-    if may_be_qualified and not re.search("[.:;/]", title):
+    if may_be_qualified and not re.search(r"[.:;/]|^(?i:no|denies)\b", title):
         forms += [" ".join(rest) for rest in (words[1:], words[:-1], words[2:], words[:-2]) if len(rest) >= 2]
     return tuple(dict.fromkeys(map(name_of, forms)))
 
@@ -59,12 +59,12 @@ def known_name(title: str, known: Container[str], may_be_qualified: bool = False
     first, *others = title.split("/", 2)
     return known_name(first, known) if len(first) > 1 and others and known_name(others[0], known) else ""
 
-# %% ../../nbs/8_source/2_structure/02_titles.ipynb #b9acfe60
+# %% ../../nbs/8_source/2_structure/02_titles.ipynb #d51d5af7
 @lru_cache(maxsize=500)
 def _one_slip_away(name: str) -> set[str]:
     halves = [(name[:at], name[at:]) for at in range(1, len(name) + 1)]
     dropped = {left + right[1:] for left, right in halves}
-    swapped = {left + right[1::-1] + right[2:] for left, right in halves}
+    swapped = {left + right[1:2] + right[:1] + right[2:] for left, right in halves}
     return dropped | swapped | {left + letter + right for left, right in halves for letter in ascii_lowercase}
 
 

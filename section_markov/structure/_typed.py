@@ -16,14 +16,14 @@ from .headings import Heading
 # %% auto #0
 __all__ = ['opening_heading', 'run_in_headings']
 
-# %% ../../nbs/8_source/2_structure/03_typed_headings.ipynb #aad467e1
+# %% ../../nbs/8_source/2_structure/03_typed_headings.ipynb #35b53387
 _OPENING = re.compile(
     r"(?P<indent>[ \t\u200b]{0,40})(?P<bullet>[-*+•·▪–][ \t]{1,9})?"
     r"(?:(?P<hash>\#[ \t]{1,9}(?!of ))|(?P<bold>\#{2,6}[ \t]{1,9}|[=~*-]{2,40} {0,3}|__|[■◆] ?))?"
     rf"(?P<number>(?:{NUMBERING})(?=[*_【]{{0,2}}\w))?(?P<inner_bold>\*\*|__|【)?"
 )
 _COLON = re.compile(r"[:：】](?!//|(?<=\d:)\d|(?<=:):|(?<=::))(?:(?<=】)[:：]|-(?!\S))?(?:\*\*|__)?")
-_OTHER_SIGN = re.compile(
+_OTHER_SIGN = re.compile(  # `PMH - nil`, `pmh- nil`, `Imp; flu`, `S/ Cough`, `**Plan** Rest`, but not `A-fib`
     r"[-–—;/\t*](?:(?<=[–—;])|(?<= -)-?(?!\d)|(?<=-)-?(?!\S)|(?<=\b[SOAP]/)(?= )|(?:(?<=\t)|(?<=\*)\* )(?=\s*[^\sa-z]))"
 )
 _LONGEST_TITLE = 100  # characters
@@ -49,7 +49,7 @@ def _run_on_title(text: str, known: Container[str]) -> str:
             return "" if words[count] in LINKING_WORDS else title
     return ""
 
-# %% ../../nbs/8_source/2_structure/03_typed_headings.ipynb #42005749
+# %% ../../nbs/8_source/2_structure/03_typed_headings.ipynb #c8c4ebfd
 def _plain_name(title: str, most_words: int) -> str:
     """The name of a title that is short and plain enough to be one, or nothing."""
     if not re.fullmatch(r"(?:\d{1,4}[ -]?)?[^\W\d_][^:：.!?;*|。，；！？]*", title):
@@ -62,15 +62,16 @@ def _leads_into_list(title: str) -> bool:
     """Whether a title reads as the start of a sentence, such as `She takes the following`."""
     words = title.split()
     lower_case = [word for word in words if word.islower() and word not in LINKING_WORDS]
-    return len(lower_case) >= 4 or words[-1] in LINKING_WORDS | {"include", "includes", "follows"}
+    is_sentence = len(lower_case) >= 4 or (len(words) > 6 and len(lower_case) >= 1)
+    return is_sentence or title.rpartition(" ")[2] in LINKING_WORDS | {"include", "includes", "follows"}
 
 
 @lru_cache(maxsize=10_000)
-def _new_name(title: str, stands_out: bool) -> tuple[str, bool]:
+def _new_name(title: str, is_loud: bool, is_closed: bool) -> tuple[str, bool]:
     """The name of an unknown title, or nothing; and whether it is meant as a heading."""
-    if not stands_out and title.lstrip("0123456789 ")[:1].islower():
+    if not (is_loud or is_closed) and title.lstrip("0123456789 ")[:1].islower():
         return "", False
-    is_meant = stands_out and bool(title.strip()) and not _leads_into_list(title)
+    is_meant = is_loud or (is_closed and not _leads_into_list(title))
     return _plain_name(title, 12 if is_meant else 6), is_meant
 
 # %% ../../nbs/8_source/2_structure/03_typed_headings.ipynb #2ea72deb
@@ -103,7 +104,7 @@ def _marks(
     }  # fmt: skip
     return frozenset(mark for mark, has_it in has_mark.items() if has_it)
 
-# %% ../../nbs/8_source/2_structure/03_typed_headings.ipynb #8d1d9e82
+# %% ../../nbs/8_source/2_structure/03_typed_headings.ipynb #1ca4dd4d
 def opening_heading(line: str, offset: int, spaced: bool, known: Container[str]) -> Heading | None:
     """The heading that opens a line, if any. The line stands at `offset`; `spaced` says that the one above is blank."""
     typed = line.rstrip()
@@ -114,17 +115,16 @@ def opening_heading(line: str, offset: int, spaced: bool, known: Container[str])
     if labelled:
         title = title.rstrip(".")
     is_title = title and (is_closed or not (bullet or title[-1] in ".,;!?。，"))
-    is_marked = is_closed or bool(bold or inner_bold)
-    may_run_on = known and not (is_marked or bullet or hash_sign)
-    if is_title and (name := known_name(title, known, may_be_qualified=is_marked)):
+    is_loud = bool(bold or inner_bold or hash_sign or labelled) or _in_capitals(title)
+    may_be_qualified = (is_loud or is_closed) and not (bullet or hash_sign or number)
+    may_run_on = known and not (is_closed or bullet or hash_sign or bold)
+    if is_title and (name := known_name(title, known, may_be_qualified)):
         is_meant = True
     elif may_run_on and (first_words := _run_on_title(typed[opening.end() :], known)):
         title, name, is_meant = first_words, readings(first_words)[0], False
         end = opening.end() + len(title)
     elif is_title and not bullet:
-        name, is_meant = _new_name(
-            title, stands_out=is_marked or bool(hash_sign or labelled) or _in_capitals(title)
-        )
+        name, is_meant = _new_name(title, is_loud, is_closed)
     else:
         return None
     marks = _marks(lead, title, is_closed, end == len(typed), spaced, is_meant)

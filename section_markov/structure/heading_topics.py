@@ -23,7 +23,7 @@ from ..text.words import UNSPACED
 __all__ = ['PREAMBLE', 'Part', 'cut_into_parts', 'typed_form', 'running_text', 'spoken_form', 'bare_form', 'some_of',
            'describe_topics', 'HeadedCorpus', 'as_sources', 'headed_origin', 'label_by_headings', 'learn_from_headings']
 
-# %% ../../nbs/8_source/2_structure/13_heading_topics.ipynb #1a48236b
+# %% ../../nbs/8_source/2_structure/13_heading_topics.ipynb #89fceeb3
 def _resolve_all(found: Sequence[Found], names: Names, level: int | None) -> list[list[Resolved]]:
     seen = Counter(name for each in found for name in {heading.name for heading in each.headings})
     shared = {name: len(found) if names.meanings(name) else count - 1 for name, count in seen.items()}
