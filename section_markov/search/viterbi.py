@@ -91,7 +91,7 @@ def _pin(banned: Flags, forced: Flags, block: int, oldest: int, entry: Floats, t
     for s in range(len(tail) if pinned else 0):
         tail[s] = -np.inf if forced[block] or banned[block, s] else tail[s]
 
-# %% ../../nbs/5_speed/04_tuned_decoder.ipynb #480b0fca
+# %% ../../nbs/5_speed/04_tuned_decoder.ipynb #478d0bff
 @kernel
 def _fill(lattice: Lattice, trellis: _Trellis, into: Floats, lead: Floats) -> None:
     """Fill the trellis for one document."""
@@ -124,8 +124,6 @@ def _fill(lattice: Lattice, trellis: _Trellis, into: Floats, lead: Floats) -> No
         for s in range(states):
             entry[block & mask, s] = entering[s] + (opening[block, s] - total[s])
             total[s] += body[block, s]
-        if forced[block]:  # no earlier start can pass this cut
-            oldest = block
         _pin(banned, forced, block, oldest, entry, tail)
         while n - positions[oldest] > cutoff:  # this start joins the tail
             reach = positions[oldest] + cutoff
