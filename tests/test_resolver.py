@@ -124,6 +124,7 @@ def test_problems_typed_like_sections_stay_in_the_plan_and_other_matters_leave_i
 def test_a_title_and_its_fields_are_one_header():
     answer = sm.segment("Elm Road Clinic\nMRN: 123456\nClient: A\n\nHPI: Cough.\n\nPlan: Rest.")
     assert answer.topics == ["header", HPI, "plan"]
+    assert sm.segment(answer.text, topics=sm.Grouping({"mrn": "header"}))[1].heading == "MRN:"
     for above in (
         "She has had a cough since Monday.",
         "Warfarin 5 mg",

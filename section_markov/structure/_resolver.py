@@ -22,7 +22,7 @@ from .headings import NO_SECTION, OTHER, Heading, words_of
 # %% auto #0
 __all__ = ['NESTED_TOPICS', 'FORMS', 'COMBINED_TOPIC', 'Role', 'Resolved', 'Names', 'nests', 'section_level', 'resolve']
 
-# %% ../../nbs/8_source/2_structure/10_resolver.ipynb #c839d19e
+# %% ../../nbs/8_source/2_structure/10_resolver.ipynb #b0e1085a
 class Role(StrEnum):
     SECTION = "section"  # a section starts here
     POSSIBLE = "possible"  # one may, and the search decides
@@ -54,6 +54,9 @@ class Names(NamedTuple):
     def meanings(self, name: str) -> tuple[str, ...]:
         """The topics that a heading may start. A sub-heading and an unknown one have none."""
         return _split(self.topic_of.get(name, NO_SECTION))
+
+    def has_authority(self, name: str) -> bool:
+        return name in self.topic_of and (name in self.declared or name in self.labelled)
 
 # %% ../../nbs/8_source/2_structure/10_resolver.ipynb #e357be8a
 _ORDERS = {"medications", "laboratory_data", "diagnostic_studies", "fluids", "immunizations"}
@@ -278,7 +281,7 @@ def _resolve_unknown(heading: Heading, context: _Context) -> Resolved:
         return Resolved(heading, Role.PART, "under")
     return Resolved(heading, Role.POSSIBLE, "doubtful")
 
-# %% ../../nbs/8_source/2_structure/10_resolver.ipynb #533705ba
+# %% ../../nbs/8_source/2_structure/10_resolver.ipynb #7cd178a1
 # A colon, a digit, the end of a sentence, or a line that starts in lower case.
 _NOT_IN_A_TITLE = re.compile(r"[:\d]|[a-z]{4}\.|^[ \t]*[a-z]", re.MULTILINE)
 
@@ -288,6 +291,8 @@ def _opens_header(heading: Heading, context: _Context) -> bool:
     meanings = context.names.meanings
     field = next((other for other in context.found.headings[1:] if meanings(other.name)), None)
     if field is None or meanings(field.name) != ("header",) or not field.looks_like_heading:
+        return False
+    if context.names.has_authority(heading.name) or context.names.has_authority(field.name):
         return False
     above = context.found.visible[: field.start]
     if len(above) > 200 or _NOT_IN_A_TITLE.search(above):
@@ -304,12 +309,11 @@ def _is_marked_title(heading: Heading, context: _Context) -> bool:
         return False
     return heading.level == 1 or all(other.level != heading.level for other in context.found.headings[1:])
 
-# %% ../../nbs/8_source/2_structure/10_resolver.ipynb #3a7fb292
+# %% ../../nbs/8_source/2_structure/10_resolver.ipynb #c5f51938
 def _resolve_one(heading: Heading, context: _Context) -> Resolved:
     names, name = context.names, heading.name
     meanings, is_listed = names.meanings(name), name in names.topic_of
-    has_authority = is_listed and (name in names.declared or name in names.labelled)
-    if not context.before and not has_authority and _opens_header(heading, context):
+    if not context.before and _opens_header(heading, context):
         return Resolved(heading, Role.SECTION, "title", ("header",))
     if is_listed and not heading.looks_like_heading:
         if meanings and not nests(meanings, context.topic):
@@ -317,7 +321,7 @@ def _resolve_one(heading: Heading, context: _Context) -> Resolved:
         return Resolved(heading, Role.TEXT, "run-on")
     if context.topic in FORMS and meanings[:1] == (context.topic,):
         return Resolved(heading, Role.PART, "same form")
-    if has_authority:
+    if names.has_authority(name):
         rule = "declared" if name in names.declared else "labelled"
         return Resolved(heading, Role.SECTION if meanings else Role.PART, rule, meanings)
     if not context.before and _is_marked_title(heading, context):
