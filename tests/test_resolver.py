@@ -136,6 +136,12 @@ def test_a_title_and_its_fields_are_one_header():
         assert sm.segment(f"{above}\nMRN: 123456\nHPI: Cough.")[1].heading == "MRN:"
 
 
+def test_labels_below_a_header_may_start_sections():
+    note = "HIP CLINIC\nMRN: 123456\nOccupation: Roofer\nSmoking: Ten a day\nAlcohol: Two pints a week"
+    answer = sm.segment(note)
+    assert answer.topics == ["header", "social_history"] and answer[1].text.startswith("Occupation")
+
+
 def test_a_history_without_a_heading_is_no_part_of_the_header_above_it():
     history = "This 63 year old man presents with three days of central chest pain, worse on exertion."
     rest = "PMH: Gout\nMedications: Ramipril\nAllergies: None\nImpression: Angina\nPlan: ECG"

@@ -167,11 +167,11 @@ def _is_quieter(heading: Heading, parent: Heading, context: _Context) -> bool:
         return not context.house_style <= heading.marks
     return context.rank_uses[parent.marks & _RANK] > 1 and heading.marks & _RANK < parent.marks & _RANK
 
-# %% ../../nbs/8_source/2_structure/10_resolver.ipynb #487cfbc6
+# %% ../../nbs/8_source/2_structure/10_resolver.ipynb #791de54f
 def _is_under(heading: Heading, context: _Context) -> bool:
     """Whether the layout puts a heading under that of the open section."""
     parent, part = context.parent, context.part
-    if parent is None:
+    if parent is None or context.topic in FORMS:  # a field names one value, and holds nothing else
         return False
     if _is_set_in(heading, parent, context) or _is_quieter(heading, parent, context):
         return True
@@ -309,7 +309,7 @@ def _is_marked_title(heading: Heading, context: _Context) -> bool:
         return False
     return heading.level == 1 or all(other.level != heading.level for other in context.found.headings[1:])
 
-# %% ../../nbs/8_source/2_structure/10_resolver.ipynb #c5f51938
+# %% ../../nbs/8_source/2_structure/10_resolver.ipynb #0bf5e67a
 def _resolve_one(heading: Heading, context: _Context) -> Resolved:
     names, name = context.names, heading.name
     meanings, is_listed = names.meanings(name), name in names.topic_of
@@ -335,13 +335,12 @@ def _resolve_one(heading: Heading, context: _Context) -> Resolved:
 
 def _is_guessed_markup_believed(heading: Heading, context: _Context) -> bool:
     """Markup that is only guessed gives way to a listed name, and to a typed section that it lies under."""
-    if context.parent is None or not context.topic:
-        return not context.names.meanings(heading.name)
     if heading.name in context.names.topic_of:
         return False
-    return bool(context.parent.level) or not _is_under(heading, context)
+    is_in_typed_section = context.topic and context.parent and not context.parent.level
+    return not (is_in_typed_section and _is_under(heading, context))
 
-# %% ../../nbs/8_source/2_structure/10_resolver.ipynb #26f0fc4b
+# %% ../../nbs/8_source/2_structure/10_resolver.ipynb #16bd2a45
 def _is_parent(resolved: Resolved, context: _Context) -> bool:
     heading, role, rule, _ = resolved
     if role is Role.SECTION or (rule == "faint" and heading.is_bare):
@@ -363,7 +362,7 @@ def resolve(found: Found, names: Names, level: int | None = None) -> list[Resolv
         if _is_parent(resolved, context):
             context.parent, context.part = heading, None
             context.topic = resolved.topics[0] if resolved.topics else ""
-        elif resolved.role is Role.PART:
+        elif resolved.role is Role.PART and context.topic not in FORMS:
             context.part = heading
         context.before = heading
         done.append(resolved)
