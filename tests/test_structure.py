@@ -209,6 +209,8 @@ def test_prose_that_starts_with_a_known_word(text):
         ("PMH: nil\nDH: nil\nPlan: rest", []),
         ("Exam:\nHEENT: Clear.\nLUNGS: Clear.\nPlan: Rest.", ["heent", "lungs"]),
         ("ASSESSMENT:\n# Asthma\nStable.\n# Gout\nBetter.\nPLAN: Rest.", ["asthma", "gout"]),
+        ("AIM: Honey.\nCOST:\nHives: Two.\nRISK: Stings.", ["hives"]),
+        ("AIM: Honey.\nCOST:\nLow.\nRISK: Stings.", []),
         ("HISTORY: Cough.\nEXAM: Well.\nImp: Flu.", ["imp"]),
         ("## Exam\nHEENT: Clear.\n## Plan\nRest.", ["heent"]),
         ("1. Aim\nSo.\n1.1 Bees\nMany.\n2. Cost\nLow.", ["bees"]),

@@ -20,7 +20,7 @@ from ._typed import opening_heading, run_in_headings
 from .headings import Heading
 
 # %% auto #0
-__all__ = ['LETTER', 'Found', 'guess_markup', 'find', 'visible_text_of', 'visible_form']
+__all__ = ['Found', 'guess_markup', 'find', 'visible_text_of', 'visible_form']
 
 # %% ../../nbs/8_source/2_structure/08_finding.ipynb #3a66cacc
 class Found(NamedTuple):
@@ -201,9 +201,9 @@ def _read_marked(text: str, known: Container[str], markup: str, declared: bool) 
     spans += parsed.blocks + [(heading.start, heading.end) for heading in marked]
     return Found(_combined(marked, typed, known), spans, markup, declared or markup == "html", visible)
 
-# %% ../../nbs/8_source/2_structure/08_finding.ipynb #dc751c5c
+# %% ../../nbs/8_source/2_structure/08_finding.ipynb #a6f8f628
 _LINE_ENDS_AND_TAGS = "\n<\r\f\v\x85\u2028\u2029：】"
-LETTER = re.compile(r"[^\W_]")
+_LETTER = re.compile(r"[^\W_]")
 
 
 def _one_line(text: str, known: Container[str]) -> list[Heading] | None:
@@ -222,7 +222,7 @@ def _with_empty_marked(headings: list[Heading], visible: str) -> list[Heading]:
     """The headings, of which those with no text before the next are marked `empty`."""
     marked, following = [], len(visible)
     for heading in reversed(headings):
-        if LETTER.search(visible, heading.end, following):
+        if _LETTER.search(visible, heading.end, following):
             marked.append(heading)
         else:
             marked.append(heading._replace(marks=heading.marks | {"empty"}))
