@@ -92,6 +92,7 @@ def test_layout_that_nobody_would_notice_changes_no_answer(seed, uneven):
         ("Plan:\n- Review drug allergies: with pharmacy\n- Start amoxicillin 500 mg", "plan"),
         ("Plan:\n1. Check vital signs: hourly\n2. Start amoxicillin 500 mg", "plan"),
         ("Allergies:\nPenicillin\n\nCurrently on:\nEliquis\nJardiance\n\nPlan:\nRest.", "allergies medications plan"),
+        ("Allergies: Two.\n  Latex: Rash.\nContraception: Mirena.\nPlan: Rest.", "allergies other plan"),
         ("O/E:\nA: Patent.\nB: Clear.\nC: Warm.\nPlan: Rest.", f"{EXAM} plan"),
     ],
 )  # fmt: skip

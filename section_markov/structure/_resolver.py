@@ -239,7 +239,7 @@ def _resolve_known(heading: Heading, meanings: tuple[str, ...], context: _Contex
         return Resolved(heading, Role.POSSIBLE, "faint", meanings)
     return Resolved(heading, Role.SECTION, "known", meanings)
 
-# %% ../../nbs/8_source/2_structure/10_resolver.ipynb #0bcd928e
+# %% ../../nbs/8_source/2_structure/10_resolver.ipynb #74139e74
 def _heads_a_paragraph(heading: Heading, context: _Context) -> bool:
     """Whether a bare line has text below, and is set off from the text above."""
     if _heads_nothing(heading, context) or re.search(r"\d", heading.name) or len(heading.name.split()) > 4:
@@ -263,9 +263,13 @@ def _is_like_sections(heading: Heading, context: _Context) -> bool:
 
 def _may_be_an_item(heading: Heading, context: _Context) -> bool:
     """Whether the open section usually lists items, or has just had a label like this one."""
+    if context.topic in _ITEMISED:
+        return True
+    part = context.part
+    if "alone" in heading.marks or (part and "opens line" in part.marks and not _typed_alike(heading, part)):
+        return False
     above = max(context.parent.end if context.parent else 0, heading.start - 200)
-    follows_label = "alone" not in heading.marks and ":" in context.found.visible[above : heading.start]
-    return context.topic in _ITEMISED or follows_label
+    return ":" in context.found.visible[above : heading.start]
 
 # %% ../../nbs/8_source/2_structure/10_resolver.ipynb #7cceed56
 def _resolve_unknown(heading: Heading, context: _Context) -> Resolved:
